@@ -1,0 +1,57 @@
+import { Group, Loader, Stack, Text } from "@mantine/core";
+import { memo, type ReactNode } from "react";
+import { asSentence } from "../api/errors";
+import { Notice } from "../ui/Notice";
+import { Answer } from "./Answer";
+import classes from "./Chat.module.css";
+import { isUnfinished, type Turn } from "./turns";
+
+const EARLY_ENDINGS: Record<string, string> = {
+  length: "The answer stops here because the model reached its length limit. Ask a narrower question.",
+  content_filter: "The model's content filter cut this answer short.",
+};
+
+interface Props {
+  turn: Turn;
+  number: number;
+  /** Given only while the question may be asked again. */
+  onAskAgain?: (question: string) => void;
+}
+
+export const TurnView = memo(function TurnView({ turn, number, onAskAgain }: Props): ReactNode {
+  const askAgain = onAskAgain && { label: "Ask again", run: () => onAskAgain(turn.question) };
+  const earlyEnding = EARLY_ENDINGS[turn.finishReason ?? ""];
+  return (
+    <Stack component="article" aria-label={`Question ${number}`} aria-busy={isUnfinished(turn)} gap="sm">
+      <p className={classes.question} dir="auto">
+        {turn.question}
+      </p>
+      {turn.notices.map((notice, index) => (
+        <Notice key={index}>{asSentence(notice)}</Notice>
+      ))}
+      {turn.answer && <Answer turnNumber={number} text={turn.answer} sources={turn.sources} />}
+      {isUnfinished(turn) && (
+        <Group gap="xs" c="dimmed" fz="sm">
+          <Loader type="dots" size={20} />
+          {turn.searching ? "Searching your documents" : "Answering"}
+        </Group>
+      )}
+      {turn.state === "interrupted" && (
+        <Notice tone="caution" action={askAgain}>
+          Interrupted: Fred stopped before it finished this answer.
+        </Notice>
+      )}
+      {turn.state === "failed" && (
+        <Notice tone="error" action={askAgain}>
+          This answer failed. {turn.error && asSentence(turn.error)}
+        </Notice>
+      )}
+      {earlyEnding && <Notice tone="caution">{earlyEnding}</Notice>}
+      {turn.model && (
+        <Text size="xs" c="dimmed">
+          Answered by {turn.model}
+        </Text>
+      )}
+    </Stack>
+  );
+});
