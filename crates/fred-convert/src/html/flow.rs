@@ -10,6 +10,9 @@ use super::table;
 use super::tree::{Element, HEADINGS, Node, is_block};
 use crate::superscript::superscript;
 
+/// Fewer links in a header are more likely its authors.
+const MIN_MENU_ITEMS: usize = 8;
+
 /// The blocks inside an element.
 pub(super) fn blocks(element: &Element) -> Vec<Block> {
     let mut flow = Flow::default();
@@ -31,9 +34,7 @@ impl Flow {
 
     fn node(&mut self, node: &Node, style: Style) {
         match node {
-            Node::Text(text) => {
-                self.inlines.push(Inline::Text { text: text.replace(['\r', '\n'], " "), style });
-            }
+            Node::Text(text) => self.text(text, style),
             Node::Element(element) if element.is_unread() => {}
             Node::Element(element) if is_block(&element.name) => {
                 self.end_paragraph();
@@ -44,11 +45,18 @@ impl Flow {
         }
     }
 
+    fn text(&mut self, text: &str, style: Style) {
+        self.inlines.push(Inline::Text { text: text.replace(['\r', '\n'], " "), style });
+    }
+
     fn block(&mut self, element: &Element, style: Style) {
         match element.name.as_str() {
             "ul" => self.blocks.push(list(element, MarkerKind::Bullet)),
             "ol" => self.blocks.push(list(element, numbering(element))),
             "table" => self.blocks.extend(table::blocks(element)),
+            "header" | "footer" => {
+                self.blocks.extend(blocks(element).into_iter().filter(|block| !is_menu(block)));
+            }
             "blockquote" => self.blocks.push(Block::BlockQuote(blocks(element))),
             "pre" => self.blocks.push(Block::CodeBlock { lang: None, text: element.text() }),
             name => match HEADINGS.iter().position(|&heading| heading == name) {
@@ -83,8 +91,7 @@ impl Flow {
                 self.inlines.push(Inline::Math(tex.to_owned()));
             }
             "sup" if let [Node::Text(text)] = &element.children[..] => {
-                let text = text.trim().chars().map(superscript).collect();
-                self.inlines.push(Inline::Text { text, style });
+                self.text(&text.chars().map(superscript).collect::<String>(), style);
             }
             _ => self.children(element, style),
         }
@@ -128,6 +135,16 @@ fn list(element: &Element, marker: MarkerKind) -> Block {
     });
     let start = element.number("start").unwrap_or(1) as u64;
     Block::List(List { marker, start, items: items.collect() })
+}
+
+/// A long list of nothing but links.
+fn is_menu(block: &Block) -> bool {
+    let Block::List(List { items, .. }) = block else { return false };
+    let is_link = |inline: &Inline| {
+        matches!(inline, Inline::Link { .. }) || inlines_are_empty(std::slice::from_ref(inline))
+    };
+    let is_entry = |item: &ListItem| matches!(&item.blocks[..], [Block::Paragraph(inlines)] if inlines.iter().all(is_link));
+    items.len() >= MIN_MENU_ITEMS && items.iter().all(is_entry)
 }
 
 fn numbering(list: &Element) -> MarkerKind {

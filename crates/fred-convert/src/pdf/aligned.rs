@@ -2,7 +2,7 @@
 
 use super::lines::{Line, Word, text_of};
 use super::marker::Marker;
-use super::part::{Cell, Part, Row};
+use super::part::{Area, Cell, Part, Row, Table};
 
 /// Text that runs for more lines before the text beside it starts is a column of the page.
 const MAX_CELL_LINES: usize = 6;
@@ -44,7 +44,7 @@ impl<'a> Band<'a> {
         let mut length = 1;
         while let Some(beside) = (length..lines.len().min(length + MAX_CELL_LINES))
             .take_while(|&next| is_near(&lines[next - 1], &lines[next]))
-            .find(|&next| is_beside(&lines[0], &lines[next - 1], &lines[next]))
+            .find(|&next| is_beside(&lines[..next], &lines[next]))
         {
             length = beside + 1;
         }
@@ -80,8 +80,10 @@ fn is_near(line: &Line, next: &Line) -> bool {
     line.angle == next.angle && next.baseline - line.baseline < 1.6 * line.size
 }
 
-fn is_beside(first: &Line, previous: &Line, line: &Line) -> bool {
-    line.left() > previous.right()
+fn is_beside(before: &[Line], line: &Line) -> bool {
+    let (first, previous) = (&before[0], &before[before.len() - 1]);
+    before.iter().rev().take(MAX_CELL_LINES).all(|other| line.left() > other.right())
+        && (line.size - first.size).abs() < 0.25 * first.size
         && line.baseline < previous.baseline + 0.7 * previous.size
         && line.baseline > first.baseline - 2.5 * first.size
 }
@@ -111,10 +113,16 @@ fn search(mut lines: &[Line], found: &mut Vec<Part>) {
     let mut bands = &bands[..];
     while !bands.is_empty() {
         let (run, rest) = bands.split_at(run_length(bands));
+        let lines = || run.iter().flat_map(|band| band.lines);
         match columns(run) {
             Some(columns) if is_prose(run, &columns) => found.extend(by_column(run, &columns)),
-            Some(columns) => found.push(Part::Table(rows(run, &columns))),
-            None => found.extend(run.iter().flat_map(|band| band.lines).cloned().map(Part::Line)),
+            Some(columns)
+                if !is_formula(run)
+                    && let Some(area) = Area::around(lines()) =>
+            {
+                found.push(Part::Table(Table { rows: rows(run, &columns), area }));
+            }
+            _ => found.extend(lines().cloned().map(Part::Line)),
         }
         bands = rest;
     }
@@ -137,7 +145,16 @@ fn run_length(bands: &[Band]) -> usize {
             }
         }
     }
-    last_row + 1
+    // The cells of the last row may wrap too.
+    let first_cell = bands[last_row].spans[0];
+    let wraps = |[previous, band]: &[Band; 2]| {
+        let (line, next) = (&previous.lines[previous.lines.len() - 1], &band.lines[0]);
+        previous.is_followed_by(band)
+            && is_near(line, next)
+            && band.spans[0].left > first_cell.right
+    };
+    let wrapped = bands[last_row..].array_windows().take_while(|pair| last_row > 0 && wraps(pair));
+    last_row + 1 + wrapped.count()
 }
 
 /// The columns of a run of bands, if enough of its cells keep to them.
@@ -157,9 +174,11 @@ fn columns(run: &[Band]) -> Option<Vec<Span>> {
             _ => strays += 1,
         }
     }
-    let is_table = rows.len() >= if fullest > 2 { 2 } else { 3 }
-        && 5 * strays <= cells
-        && 5 * cells > 3 * rows.len() * columns.len();
+    // Text lines up by chance now and then: the fewer the rows, the more they must agree.
+    let is_regular = columns.len() == fullest && rows.len() > 2;
+    let is_dense = 5 * cells > 3 * rows.len() * columns.len() && rows.len() > 2;
+    let is_full = cells == rows.len() * columns.len() && fullest > 2 && rows.len() > 1;
+    let is_table = 5 * strays <= cells && (is_regular || is_dense || is_full);
     is_table.then_some(columns)
 }
 
@@ -187,6 +206,17 @@ fn is_prose(run: &[Band], columns: &[Span]) -> bool {
         totals[column] = (totals[column].0 + 1, totals[column].1 + words.len());
     }
     totals.into_iter().all(|(lines, words)| words >= PROSE_WORDS * lines)
+}
+
+/// The limits, fractions and braces of a formula stand in rows and columns too.
+fn is_formula(run: &[Band]) -> bool {
+    let is_operator =
+        |c: char| matches!(c, '=' | '⇒' | '⇔' | '∀'..='∑' | '∘'..='≣' | '⊂'..='⋿' | '︷' | '︸');
+    let words = run.iter().flat_map(|band| band.lines).flat_map(|line| &line.words);
+    let (all, operators) = words.fold((0, 0), |(all, operators), word| {
+        (all + 1, operators + usize::from(word.text.contains(is_operator)))
+    });
+    8 * operators > all
 }
 
 fn by_column(run: &[Band], columns: &[Span]) -> Vec<Part> {

@@ -9,12 +9,21 @@ use super::bidi::is_mostly_right_to_left;
 use super::hyphens::Vocabulary;
 use super::lines::Line;
 use super::marker::Marker;
-use super::part::{Part, Row};
+use super::part::{self, Area, Part, Row};
 use super::typography::Typography;
 use crate::markdown::paragraph;
 
 /// Keeps a page with absurd measures from asking for endless spaces.
 const MAX_CODE_SPACES: f64 = 80.0;
+
+/// How many pieces one may overtake, which bounds the work on a page drawn from the bottom up.
+const MAX_OVERTAKEN: usize = 200;
+
+/// What becomes one block, or one item of a list.
+enum Piece<'a> {
+    Text(Vec<&'a Line>),
+    Table(&'a part::Table),
+}
 
 pub(super) struct Composer {
     pub typography: Typography,
@@ -23,18 +32,23 @@ pub(super) struct Composer {
 
 impl Composer {
     pub fn blocks(&self, parts: &[Part]) -> Vec<Block> {
-        let mut blocks = Vec::new();
-        let mut lines: Vec<&Line> = Vec::new();
+        let mut pieces = Vec::new();
         for part in parts {
-            if !part.as_line().is_some_and(|line| self.continues(&lines, line)) {
-                self.push_text(&std::mem::take(&mut lines), &mut blocks);
-            }
-            match part {
-                Part::Line(line) => lines.push(line),
-                Part::Table(rows) => blocks.push(self.table(rows)),
+            match (part, pieces.last_mut()) {
+                (Part::Line(line), Some(Piece::Text(lines))) if self.continues(lines, line) => {
+                    lines.push(line);
+                }
+                (Part::Line(line), _) => pieces.push(Piece::Text(vec![line])),
+                (Part::Table(table), _) => pieces.push(Piece::Table(table)),
             }
         }
-        self.push_text(&lines, &mut blocks);
+        let mut blocks = Vec::new();
+        for piece in top_down(pieces) {
+            match piece {
+                Piece::Text(lines) => self.push_text(&lines, &mut blocks),
+                Piece::Table(table) => blocks.push(self.table(&table.rows)),
+            }
+        }
         blocks
     }
 
@@ -50,7 +64,8 @@ impl Composer {
         if style.is_code(first) {
             return style.is_code(next) && step > 0.0 && step < 2.4 * style.leading;
         }
-        if (next.size - last.size).abs() > 0.08 * last.size {
+        if (next.size - last.size).abs() > 0.08 * last.size || (is_tabbed(last) && is_tabbed(next))
+        {
             return false;
         }
 
@@ -110,6 +125,23 @@ impl Composer {
     }
 }
 
+/// Titles and tables are often drawn last, and footers first. A piece overtakes those just before
+/// it that stand right below it, which never mixes one column with another.
+fn top_down(pieces: Vec<Piece<'_>>) -> impl Iterator<Item = Piece<'_>> {
+    let mut ordered: Vec<(Area, Piece)> = Vec::new();
+    for piece in pieces {
+        let area = match &piece {
+            Piece::Text(lines) => Area::around(lines.iter().copied()),
+            Piece::Table(table) => Some(table.area),
+        };
+        let Some(area) = area else { continue };
+        let before = ordered.iter().rev().take(MAX_OVERTAKEN);
+        let overtaken = before.take_while(|(other, _)| area.is_above(other)).count();
+        ordered.insert(ordered.len() - overtaken, (area, piece));
+    }
+    ordered.into_iter().map(|(_, piece)| piece)
+}
+
 /// Whether the last of `lines` left room for the word that `next` starts with.
 fn ends_short(lines: &[&Line], next: &Line) -> bool {
     let last = lines[lines.len() - 1];
@@ -122,6 +154,11 @@ fn ends_short(lines: &[&Line], next: &Line) -> bool {
         (margin - last.right(), &next.words[0])
     };
     room > opening.right - opening.left + 2.0 * last.size
+}
+
+/// Whether a line has a gap wider than justified text ever does.
+fn is_tabbed(line: &Line) -> bool {
+    line.words.array_windows().any(|[a, b]| b.left - a.right > 3.0 * line.size)
 }
 
 /// Restores the indentation and spacing of fixed-width lines.

@@ -75,8 +75,9 @@ impl Canvas<'_> {
 impl<'a> Device<'a> for Canvas<'_> {
     fn draw_glyph_run(&mut self, run: &GlyphRun<'_, 'a>, props: DrawProps<'a>, _: &DrawMode) {
         let is_substitute = is_stretched(run);
+        let em = em_of(run);
         for shown in run.glyphs() {
-            let mut transform = props.transform * shown.transform() * Affine::scale(UNITS_PER_EM);
+            let mut transform = props.transform * shown.transform() * Affine::scale(em);
             if is_substitute {
                 transform = transform.pre_scale_non_uniform(1.0 / aspect(transform), 1.0);
             }
@@ -84,7 +85,7 @@ impl<'a> Device<'a> for Canvas<'_> {
                 font::Glyph::Outline(glyph) => (glyph.advance_width(), self.stroke(glyph)),
                 font::Glyph::Type3(glyph) => (glyph.advance_width(), 0.0),
             };
-            let advance = advance.map_or(0.5, |units| f64::from(units) / UNITS_PER_EM);
+            let advance = advance.map_or(0.5, |units| f64::from(units) / em);
             let place = match run.writing_mode() {
                 WritingMode::Horizontal => Glyph::place(transform, advance, stroke),
                 WritingMode::Vertical => {
@@ -157,6 +158,18 @@ impl<'a> Device<'a> for Canvas<'_> {
     ) {
     }
     fn pop_transparency_group(&mut self) {}
+}
+
+/// The units to the em. A Type 3 font may use any, and then its letters, half an em wide on
+/// average, are the only clue.
+fn em_of(run: &GlyphRun<'_, '_>) -> f64 {
+    let advances = run.glyphs().iter().filter_map(|shown| match &**shown {
+        font::Glyph::Type3(glyph) => glyph.advance_width().map(f64::from),
+        font::Glyph::Outline(_) => None,
+    });
+    let em = 2.0 * advances.sum::<f64>() / run.glyphs().len() as f64;
+    let is_plausible = (0.2..4.0).contains(&(em / UNITS_PER_EM));
+    if is_plausible || em <= 0.0 { UNITS_PER_EM } else { em }
 }
 
 /// hayro stands in for a font that the file lacks by stretching each glyph of another to the

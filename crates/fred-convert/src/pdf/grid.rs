@@ -1,6 +1,6 @@
 //! Finds the grids that the straight lines on a page form.
 
-use hayro_interpret::kurbo::{Line, Point};
+use hayro_interpret::kurbo::{Line, Point, Rect};
 
 /// Lines this close, in points, are one line, or touch.
 const SNAP: f64 = 2.5;
@@ -64,6 +64,10 @@ impl Grid {
 
     pub fn columns(&self) -> usize {
         self.xs.len() - 1
+    }
+
+    pub fn bounds(&self) -> Rect {
+        Rect::new(self.xs[0], self.ys[0], self.xs[self.columns()], self.ys[self.rows()])
     }
 
     /// The row and column of the cell that holds a point.

@@ -38,6 +38,8 @@ impl Vocabulary {
                 }
                 None if text.is_empty()
                     || (text.ends_with(is_unspaced) && line.starts_with(is_unspaced)) => {}
+                // A dash that clings to the word before it does so to the next: "2018–23".
+                None if last_word.chars().count() > 1 && last_word.ends_with(['–', '—']) => {}
                 None => text.push(' '),
             }
             text.push_str(&line);

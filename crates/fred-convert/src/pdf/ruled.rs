@@ -5,7 +5,7 @@ use hayro_interpret::kurbo::{self, Point};
 use super::glyph::upright;
 use super::grid::{self, Grid};
 use super::lines::{Line, Word, text_of};
-use super::part::{Part, Row};
+use super::part::{Area, Part, Row, Table};
 
 /// A cell with more lines is a column of a framed page.
 const MAX_CELL_LINES: usize = 30;
@@ -14,6 +14,7 @@ const MAX_CELL_LINES: usize = 30;
 #[derive(Clone)]
 struct Entry {
     baseline: f64,
+    size: f64,
     text: String,
 }
 
@@ -31,8 +32,9 @@ pub(super) fn extract(lines: Vec<Line>, rules: &[kurbo::Line]) -> Vec<Part> {
                 Point::new(word.left.midpoint(word.right), line.baseline - 0.3 * line.size);
             grid.cell_at(turn * (upright(line.angle).inverse() * middle))
         };
-        let Some(table) = table(&grid, &parts, cell_of) else { continue };
-        let mut table = Some(Part::Table(table));
+        let Some(rows) = rows(&grid, &parts, cell_of) else { continue };
+        let area = Area { angle, bounds: grid.bounds() };
+        let mut table = Some(Part::Table(Table { rows, area }));
         for part in std::mem::take(&mut parts) {
             let Part::Line(line) = part else {
                 parts.push(part);
@@ -51,17 +53,25 @@ pub(super) fn extract(lines: Vec<Line>, rules: &[kurbo::Line]) -> Vec<Part> {
     parts
 }
 
-/// The rows of a grid, unless it is too empty or too full to be a table.
-fn table(
+/// The rows of a grid, unless it is too empty or too full to be a table, or cuts through text
+/// as the axes of a chart may.
+fn rows(
     grid: &Grid,
     parts: &[Part],
     cell_of: impl Fn(&Line, &Word) -> Option<(usize, usize)>,
 ) -> Option<Vec<Row>> {
     let mut cells = vec![vec![Vec::new(); grid.columns()]; grid.rows()];
+    let mut cuts = 0;
     for line in parts.iter().filter_map(Part::as_line) {
+        let is_cut = |[a, b]: &[Word; 2]| cell_of(line, a).is_some() != cell_of(line, b).is_some();
+        cuts += line.stretches().filter(|words| words.array_windows().any(is_cut)).count();
         for words in line.words.chunk_by(|a, b| cell_of(line, a) == cell_of(line, b)) {
             if let Some((row, column)) = cell_of(line, &words[0]) {
-                cells[row][column].push(Entry { baseline: line.baseline, text: text_of(words) });
+                cells[row][column].push(Entry {
+                    baseline: line.baseline,
+                    size: line.size,
+                    text: text_of(words),
+                });
             }
         }
     }
@@ -74,7 +84,8 @@ fn table(
 
     let filled = |row: &Row| row.iter().filter(|cell| !cell.is_empty()).count();
     rows.retain(|row| filled(row) > 0);
-    let is_table = rows.iter().filter(|row| filled(row) > 1).count() > 1
+    let is_table = cuts < 2
+        && rows.iter().filter(|row| filled(row) > 1).count() > 1
         && 4 * rows.iter().map(filled).sum::<usize>() >= rows.len() * used.len()
         && rows.iter().flatten().all(|cell| cell.len() <= MAX_CELL_LINES);
     is_table.then_some(rows)
@@ -96,10 +107,15 @@ fn unstack(cells: Vec<Vec<Entry>>) -> Vec<Row> {
         |(column, cell): (usize, Vec<Entry>)| cell.into_iter().map(move |e| (column, e));
     let mut entries: Vec<_> = cells.into_iter().enumerate().flat_map(in_column).collect();
     entries.sort_by(|(_, a), (_, b)| a.baseline.total_cmp(&b.baseline));
-    let rows = entries.chunk_by(|(_, a), (_, b)| b.baseline - a.baseline < 2.0).map(|entries| {
+    let mut rows = Vec::new();
+    let mut rest = &entries[..];
+    while let Some((_, top)) = rest.first() {
+        // Text centred beside two rows stands half a line below the first, and belongs to it.
+        let below = rest.partition_point(|(_, e)| e.baseline - top.baseline <= 0.75 * top.size);
         let mut row = vec![Vec::new(); columns];
-        entries.iter().for_each(|(column, entry)| row[*column].push(entry.text.clone()));
-        row
-    });
-    rows.collect()
+        rest[..below].iter().for_each(|(column, entry)| row[*column].push(entry.text.clone()));
+        rows.push(row);
+        rest = &rest[below..];
+    }
+    rows
 }

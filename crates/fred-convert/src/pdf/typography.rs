@@ -70,6 +70,7 @@ impl Typography {
             && !text.starts_with(char::is_lowercase);
         let is_heading = (self.is_large(first) || is_bold_title)
             && lines.len() <= MAX_HEADING_LINES
+            && first.stretches().count() <= 2
             && text.len() <= MAX_HEADING_BYTES
             && is_wordy(first);
         let rank = self.heading_sizes.partition_point(|&size| size > first.size.round() as i64);
