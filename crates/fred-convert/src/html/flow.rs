@@ -143,7 +143,10 @@ fn is_menu(block: &Block) -> bool {
     let is_link = |inline: &Inline| {
         matches!(inline, Inline::Link { .. }) || inlines_are_empty(std::slice::from_ref(inline))
     };
-    let is_entry = |item: &ListItem| matches!(&item.blocks[..], [Block::Paragraph(inlines)] if inlines.iter().all(is_link));
+    let is_entry = |item: &ListItem| match &item.blocks[..] {
+        [Block::Paragraph(inlines)] => inlines.iter().all(is_link),
+        _ => false,
+    };
     items.len() >= MIN_MENU_ITEMS && items.iter().all(is_entry)
 }
 
