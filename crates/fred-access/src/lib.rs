@@ -1,0 +1,15 @@
+//! Who is asking, what they may touch, and the record of what they did.
+//!
+//! A request becomes a [`Caller`]; [`Access`] exchanges a caller and a team for a [`Scope`]; every
+//! function that touches team data takes one. Nothing outside this crate can make either.
+
+mod audit;
+mod caller;
+mod guard;
+mod role;
+mod scope;
+
+pub use audit::{Action, audit};
+pub use caller::{AuthMode, Caller, identify};
+pub use role::{Permission, Role, UpdateResources};
+pub use scope::{Access, AccessError, Granted, RecordedScope, Scope, TeamQuery};

@@ -1,0 +1,10 @@
+//! Chat models behind one streaming interface. Any OpenAI-compatible endpoint is a model.
+
+mod client;
+mod error;
+mod reply;
+mod wire;
+
+pub use client::{ChatModel, ModelSettings};
+pub use error::ModelError;
+pub use reply::{Reply, ReplyEnd};

@@ -1,0 +1,16 @@
+//! Where the truth is kept: the data folder, the database and the blobs.
+
+mod blobs;
+mod data_dir;
+mod db;
+mod json;
+mod sql;
+mod sqlite_writer;
+mod tx;
+
+pub use blobs::{BlobError, BlobStream, BlobWriter, Blobs, StoredBlob};
+pub use data_dir::{DataDir, DataLock, NoRoom};
+pub use db::{Db, OpenError};
+pub use json::JsonText;
+pub use sql::{Millis, new_id, with_list};
+pub use tx::Tx;

@@ -1,0 +1,77 @@
+//! A question's keywords, as each language of the index would have written them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use tantivy::{Searcher, Term, schema::Field};
+
+use crate::{
+    Language,
+    analysis::{Token, for_each_token},
+};
+
+/// Bounds the cost of a query. A question of 5,000 characters seldom has more.
+const MAX_TERMS: usize = 512;
+
+#[derive(Debug, Default)]
+pub struct Keywords {
+    pub(crate) by_language: BTreeMap<Language, Vec<Keyword>>,
+    /// Those like `EXG-042`, which name one thing, unlike `4.2` or a date.
+    pub(crate) references: BTreeSet<String>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Keyword {
+    pub term: String,
+    pub rarity: f32,
+}
+
+impl Keywords {
+    pub(crate) fn parse(
+        question: &str,
+        languages: &BTreeSet<Language>,
+        searcher: &Searcher,
+        field: Field,
+    ) -> tantivy::Result<Self> {
+        let mut tokens = Vec::new();
+        for_each_token(question, |token| tokens.push(token));
+        tokens.truncate(MAX_TERMS);
+
+        let passages: u32 = searcher.segment_readers().iter().map(|segment| segment.max_doc()).sum();
+        let weigh = |term: String| {
+            let holders = searcher.doc_freq(&Term::from_field_text(field, &term))?;
+            let rarity = ((passages as f32 + 1.0) / (holders as f32 + 0.5)).ln();
+            tantivy::Result::Ok(Keyword { term, rarity })
+        };
+
+        let mut keywords = Self::default();
+        for &language in languages {
+            let mut kept: Vec<_> = tokens.iter().filter(|token| !token.is_stop_word(language)).collect();
+            if kept.is_empty() {
+                kept.extend(&tokens);
+            }
+            let terms: BTreeSet<_> = kept.iter().map(|token| token.term(language)).collect();
+            keywords.by_language.insert(language, terms.into_iter().map(weigh).collect::<Result<_, _>>()?);
+        }
+        keywords.references = tokens
+            .iter()
+            .filter(|token| matches!(token, Token::Reference(text) if text.starts_with(char::is_alphabetic)))
+            .map(|token| token.term(Language::ENGLISH))
+            .collect();
+        Ok(keywords)
+    }
+
+    /// The share of the keywords that `text` holds, from 0 to 1, rare ones counting for more.
+    pub fn coverage(&self, text: &str, language: Language) -> f32 {
+        let Some(keywords) = self.by_language.get(&language) else { return 0.0 };
+        let mut found = vec![false; keywords.len()];
+        for_each_token(text, |token| {
+            let term = token.term(language);
+            if let Ok(index) = keywords.binary_search_by(|keyword| keyword.term.cmp(&term)) {
+                found[index] = true;
+            }
+        });
+        let total: f32 = keywords.iter().map(|keyword| keyword.rarity).sum();
+        let held: f32 = keywords.iter().zip(found).filter(|(_, found)| *found).map(|(k, _)| k.rarity).sum();
+        if total > 0.0 { held / total } else { 0.0 }
+    }
+}

@@ -1,0 +1,73 @@
+//! Cuts a passage into sentences, list items and table rows.
+
+use std::ops::Range;
+
+use unicode_segmentation::UnicodeSegmentation;
+
+use super::{
+    split,
+    tables::{is_row, is_rule},
+    trimmed,
+};
+
+/// Text without full stops is still quoted in pieces that can be read.
+const MAX_TOKENS: usize = 150;
+
+/// Headings and table headers are left out: they name a subject and state nothing.
+pub(crate) fn sentences(text: &str) -> Vec<Range<usize>> {
+    let mut sentences = Vec::new();
+    for block in blocks(text) {
+        if is_row(&text[block.clone()]) {
+            sentences.push(trimmed(text, block));
+            continue;
+        }
+        // Unicode ends a sentence at each line end, which in wrapped text is no end at all.
+        let unwrapped = text[block.clone()].replace('\n', " ");
+        for (offset, sentence) in unwrapped.split_sentence_bound_indices() {
+            let start = block.start + offset;
+            sentences.extend(split(sentence, MAX_TOKENS, 0).into_iter().map(|part| start + part.start..start + part.end));
+        }
+    }
+    sentences
+}
+
+fn blocks(text: &str) -> Vec<Range<usize>> {
+    let mut blocks: Vec<Range<usize>> = Vec::new();
+    let (mut offset, mut is_open) = (0, false);
+    for line in text.split_inclusive('\n') {
+        let (content, end) = (line.trim_start(), offset + line.len());
+        if is_rule(line) {
+            blocks.pop_if(|header| is_row(&text[header.clone()]));
+        }
+        if content.is_empty() || content.starts_with('#') || content.starts_with("```") || is_rule(line) {
+            is_open = false;
+        } else {
+            let item = after_bullet(content);
+            match blocks.last_mut() {
+                Some(block) if is_open && item.is_none() && !is_row(line) => block.end = end,
+                _ => blocks.push(end - item.unwrap_or(content).len()..end),
+            }
+            is_open = !is_row(line);
+        }
+        offset = end;
+    }
+    blocks
+}
+
+fn after_bullet(line: &str) -> Option<&str> {
+    let (marker, rest) = line.split_once(' ')?;
+    let is_number = marker.strip_suffix(['.', ')']).is_some_and(|number| number.parse::<u8>().is_ok());
+    (is_number || matches!(marker, "-" | "*" | "+" | "•")).then_some(rest)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn statements_are_kept_whole() {
+        let text = "# Leave\nStaff get 25 days\neach year. More is rare.\n\n- one\n2. two\n\n| A | B |\n|---|---|\n| x. Y | z |";
+        let found: Vec<_> = sentences(text).into_iter().map(|span| &text[span]).collect();
+        assert_eq!(found, ["Staff get 25 days\neach year.", "More is rare.", "one", "two", "| x. Y | z |"]);
+    }
+}

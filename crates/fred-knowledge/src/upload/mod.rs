@@ -1,0 +1,11 @@
+//! Uploads: bytes to blobs, blobs to documents, and an outcome for each file.
+
+mod events;
+mod follow;
+mod receive;
+mod register;
+mod routes;
+
+pub use events::{UploadEvent, UploadOutcome, UploadStep};
+pub use receive::MAX_FILES_PER_UPLOAD;
+pub(crate) use routes::routes;

@@ -1,0 +1,167 @@
+-- One text for SQLite and PostgreSQL. Ids are text, times are Unix milliseconds, JSON is text.
+
+-- Access
+
+CREATE TABLE team_roles (
+    user_id TEXT NOT NULL,
+    team_id TEXT NOT NULL,
+    role TEXT NOT NULL,
+    PRIMARY KEY (user_id, team_id, role)
+);
+
+CREATE TABLE audit_log (
+    id TEXT PRIMARY KEY,
+    created_at BIGINT NOT NULL,
+    team_id TEXT NOT NULL,
+    user_id TEXT NOT NULL,
+    action TEXT NOT NULL,
+    subject_id TEXT NOT NULL
+);
+
+-- Tasks
+
+CREATE TABLE tasks (
+    id TEXT PRIMARY KEY,
+    team_id TEXT NOT NULL,
+    user_id TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    job TEXT NOT NULL,
+    state TEXT NOT NULL,
+    attempts BIGINT NOT NULL DEFAULT 0,
+    lease_epoch BIGINT NOT NULL DEFAULT 0,
+    -- Pending: when it may start. Running: when its lease ends. Otherwise: when it ended.
+    due_at BIGINT NOT NULL,
+    error TEXT,
+    created_at BIGINT NOT NULL
+);
+CREATE INDEX tasks_open ON tasks (kind, due_at) WHERE state IN ('pending', 'running');
+
+-- Runtime
+
+CREATE TABLE sessions (
+    id TEXT PRIMARY KEY,
+    team_id TEXT NOT NULL,
+    user_id TEXT NOT NULL,
+    next_rank BIGINT NOT NULL,
+    -- The turn in progress. Its id is the lease's epoch: no other turn ever has it.
+    open_exchange_id TEXT,
+    lease_until BIGINT NOT NULL,
+    updated_at BIGINT NOT NULL,
+    deleted_at BIGINT
+);
+CREATE INDEX sessions_by_user ON sessions (user_id, team_id, updated_at);
+CREATE INDEX sessions_open ON sessions (lease_until) WHERE open_exchange_id IS NOT NULL;
+
+CREATE TABLE journal (
+    session_id TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,
+    rank BIGINT NOT NULL,
+    exchange_id TEXT NOT NULL,
+    created_at BIGINT NOT NULL,
+    kind TEXT NOT NULL,
+    step TEXT NOT NULL,
+    sources TEXT NOT NULL,
+    PRIMARY KEY (session_id, rank)
+);
+
+-- Which entries hold copies of a document's passages, so that erasure finds them.
+CREATE TABLE journal_copies (
+    session_id TEXT NOT NULL,
+    rank BIGINT NOT NULL,
+    document_id TEXT NOT NULL,
+    PRIMARY KEY (session_id, rank, document_id),
+    FOREIGN KEY (session_id, rank) REFERENCES journal (session_id, rank) ON DELETE CASCADE
+);
+CREATE INDEX journal_copies_by_document ON journal_copies (document_id);
+
+-- Keeps a turn that was under way during an erasure from writing its copies back.
+CREATE TABLE erased_documents (
+    team_id TEXT NOT NULL,
+    document_id TEXT NOT NULL,
+    PRIMARY KEY (team_id, document_id)
+);
+
+-- Knowledge
+
+CREATE TABLE folders (
+    id TEXT PRIMARY KEY,
+    team_id TEXT NOT NULL,
+    path TEXT NOT NULL,
+    description TEXT,
+    created_at BIGINT NOT NULL,
+    UNIQUE (team_id, path)
+);
+
+CREATE TABLE documents (
+    id TEXT PRIMARY KEY,
+    team_id TEXT NOT NULL,
+    folder_id TEXT REFERENCES folders (id) ON DELETE SET NULL,
+    path TEXT NOT NULL,
+    -- The newest upload, which state and error describe.
+    latest_version_id TEXT NOT NULL,
+    -- The newest upload that converted, which is searched and shown.
+    live_version_id TEXT,
+    state TEXT NOT NULL,
+    error TEXT,
+    deleted_at BIGINT
+);
+CREATE UNIQUE INDEX documents_by_path ON documents (team_id, path) WHERE deleted_at IS NULL;
+CREATE INDEX documents_by_upload ON documents (team_id, latest_version_id) WHERE deleted_at IS NULL;
+CREATE INDEX documents_by_state ON documents (team_id, state) WHERE deleted_at IS NULL;
+CREATE INDEX documents_by_folder ON documents (folder_id);
+
+-- A version's id is also the id of the blob that holds its bytes.
+CREATE TABLE versions (
+    id TEXT PRIMARY KEY,
+    document_id TEXT NOT NULL REFERENCES documents (id) ON DELETE CASCADE,
+    sha256 TEXT NOT NULL,
+    size BIGINT NOT NULL,
+    title TEXT,
+    page_count BIGINT,
+    warnings TEXT NOT NULL DEFAULT '[]',
+    -- The model for which every passage has its embedding.
+    embedded_with TEXT,
+    created_at BIGINT NOT NULL
+);
+CREATE INDEX versions_by_document ON versions (document_id);
+
+CREATE TABLE previews (
+    version_id TEXT PRIMARY KEY REFERENCES versions (id) ON DELETE CASCADE,
+    markdown TEXT NOT NULL
+);
+
+CREATE TABLE passages (
+    id TEXT PRIMARY KEY,
+    version_id TEXT NOT NULL REFERENCES versions (id) ON DELETE CASCADE,
+    ordinal BIGINT NOT NULL,
+    -- Where text starts in the preview, in code points.
+    start_char BIGINT NOT NULL,
+    page BIGINT,
+    slide BIGINT,
+    section TEXT,
+    language TEXT NOT NULL,
+    table_header TEXT,
+    text TEXT NOT NULL,
+    UNIQUE (version_id, ordinal)
+);
+
+CREATE TABLE embeddings (
+    passage_id TEXT NOT NULL REFERENCES passages (id) ON DELETE CASCADE,
+    model TEXT NOT NULL,
+    -- JSON: the byte range of each window in the passage's text.
+    windows TEXT NOT NULL,
+    -- One vector of little-endian f32 for each window.
+    vectors BYTEA NOT NULL,
+    PRIMARY KEY (passage_id, model)
+);
+
+-- Documents whose index entries are out of date.
+CREATE TABLE index_outbox (
+    id TEXT PRIMARY KEY,
+    team_id TEXT NOT NULL,
+    user_id TEXT NOT NULL,
+    document_id TEXT NOT NULL
+);
+
+-- One row: the last outbox entry that is known to be in the index.
+CREATE TABLE index_position (position TEXT NOT NULL);
+INSERT INTO index_position (position) VALUES ('');
