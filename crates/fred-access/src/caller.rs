@@ -56,6 +56,7 @@ impl<S: Send + Sync> FromRequestParts<S> for Caller {
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, ApiError> {
         let caller = parts.extensions.get::<Self>().cloned();
-        caller.ok_or_else(|| ApiError::new(StatusCode::UNAUTHORIZED, "the caller is not identified"))
+        caller
+            .ok_or_else(|| ApiError::new(StatusCode::UNAUTHORIZED, "the caller is not identified"))
     }
 }

@@ -8,7 +8,9 @@ use crate::AuthMode;
 
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub(crate) enum Refusal {
-    #[error("Fred answers only as localhost or a loopback address; open the address that it printed")]
+    #[error(
+        "Fred answers only as localhost or a loopback address; open the address that it printed"
+    )]
     ForeignHost,
     #[error("a page of another site may not call Fred")]
     ForeignPage,
@@ -34,7 +36,8 @@ pub(crate) fn admit(mode: AuthMode, method: &Method, headers: &HeaderMap) -> Res
 fn is_loopback(host: &str) -> bool {
     host.parse::<Authority>().is_ok_and(|authority| {
         let name = authority.host().trim_matches(['[', ']']);
-        name.eq_ignore_ascii_case("localhost") || name.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
+        name.eq_ignore_ascii_case("localhost")
+            || name.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
     })
 }
 
@@ -61,12 +64,14 @@ mod tests {
     #[test]
     fn other_pages_are_refused_in_every_mode() {
         for mode in [AuthMode::Local, AuthMode::None] {
-            let with = |extra: &[_]| verdict(mode, &[&[("host", "localhost:8105")], extra].concat());
+            let with =
+                |extra: &[_]| verdict(mode, &[&[("host", "localhost:8105")], extra].concat());
             assert_eq!(with(&[("origin", "http://localhost:8105")]), Ok(()));
             for origin in ["null", "http://localhost:3000", "https://site.example"] {
                 assert_eq!(with(&[("origin", origin)]), Err(ForeignPage), "{origin}");
             }
-            let from_elsewhere = |kind| with(&[("sec-fetch-site", "cross-site"), ("sec-fetch-dest", kind)]);
+            let from_elsewhere =
+                |kind| with(&[("sec-fetch-site", "cross-site"), ("sec-fetch-dest", kind)]);
             assert_eq!(from_elsewhere("script"), Err(ForeignPage));
             assert_eq!(from_elsewhere("document"), Ok(()));
         }

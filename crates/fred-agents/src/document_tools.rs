@@ -5,7 +5,10 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use fred_access::{Access, AccessError, Caller, Scope};
 use fred_knowledge::{Findings, Knowledge, KnowledgeError, SearchRequest};
-use fred_sdk::{ErrorClass, Tool, ToolContext, ToolError, ToolOutput, VectorSearchHit, estimate_tokens, without_markers};
+use fred_sdk::{
+    ErrorClass, Tool, ToolContext, ToolError, ToolOutput, VectorSearchHit, estimate_tokens,
+    without_markers,
+};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -38,7 +41,8 @@ impl Tool for SearchDocuments {
 
     async fn call(&self, context: &ToolContext, arguments: Value) -> Result<ToolOutput, ToolError> {
         let (scope, arguments) = self.0.admit(context, arguments).await?;
-        let mut found = self.0.knowledge.search(&scope, &arguments.request(context)).await.map_err(failed)?;
+        let mut found =
+            self.0.knowledge.search(&scope, &arguments.request(context)).await.map_err(failed)?;
         fit(&mut found.hits, arguments.max_tokens.unwrap_or(usize::MAX));
         let render = |number, hit: &VectorSearchHit| {
             format!("[{number}] {}\n{}", hit.location(), without_markers(&hit.content))
@@ -55,7 +59,8 @@ impl Tool for QuoteDocuments {
 
     async fn call(&self, context: &ToolContext, arguments: Value) -> Result<ToolOutput, ToolError> {
         let (scope, arguments) = self.0.admit(context, arguments).await?;
-        let found = self.0.knowledge.quote(&scope, &arguments.request(context)).await.map_err(failed)?;
+        let found =
+            self.0.knowledge.quote(&scope, &arguments.request(context)).await.map_err(failed)?;
         let render = |number, hit: &VectorSearchHit| {
             let quotation = without_markers(&hit.content).replace('\n', "\n> ");
             // After a table's last bar, a marker would be one cell too many.
@@ -82,9 +87,15 @@ impl Arguments {
 
 impl Library {
     /// Rights are checked afresh for each call: they may have changed since the turn began.
-    async fn admit(&self, context: &ToolContext, arguments: Value) -> Result<(Scope, Arguments), ToolError> {
-        let caller = context.caller.identity::<Caller>().ok_or(AccessError::NotMember).map_err(failed)?;
-        let scope = self.access.scope(caller, context.request.team_id.as_deref()).await.map_err(failed)?;
+    async fn admit(
+        &self,
+        context: &ToolContext,
+        arguments: Value,
+    ) -> Result<(Scope, Arguments), ToolError> {
+        let caller =
+            context.caller.identity::<Caller>().ok_or(AccessError::NotMember).map_err(failed)?;
+        let scope =
+            self.access.scope(caller, context.request.team_id.as_deref()).await.map_err(failed)?;
         let arguments = serde_json::from_value(arguments)
             .map_err(|error| ToolError::new(ErrorClass::InvalidArguments, error))?;
         Ok((scope, arguments))
@@ -101,9 +112,11 @@ impl Library {
         );
         match self.knowledge.queued_documents(scope).await.map_err(failed)? {
             0 => {}
-            queued => notices.push(format!("Documents that are still being read were not searched ({queued}).")),
+            queued => notices
+                .push(format!("Documents that are still being read were not searched ({queued}).")),
         }
-        let content: Vec<_> = (1..).zip(&found.hits).map(|(number, hit)| render(number, hit)).collect();
+        let content: Vec<_> =
+            (1..).zip(&found.hits).map(|(number, hit)| render(number, hit)).collect();
         Ok(ToolOutput { content: content.join("\n\n"), sources: found.hits, notices })
     }
 }
@@ -135,12 +148,19 @@ fn fit(hits: &mut Vec<VectorSearchHit>, max_tokens: usize) {
 fn failed(error: impl Into<KnowledgeError>) -> ToolError {
     let error = error.into();
     let class = match error {
-        KnowledgeError::Access(AccessError::NotMember | AccessError::NotGranted(_)) => ErrorClass::Forbidden,
-        KnowledgeError::Invalid { .. } | KnowledgeError::UnknownFolder => ErrorClass::InvalidArguments,
+        KnowledgeError::Access(AccessError::NotMember | AccessError::NotGranted(_)) => {
+            ErrorClass::Forbidden
+        }
+        KnowledgeError::Invalid { .. } | KnowledgeError::UnknownFolder => {
+            ErrorClass::InvalidArguments
+        }
         KnowledgeError::NoEmbedder(_) => ErrorClass::Unavailable,
         cause => {
             tracing::error!(%cause, "a document search failed");
-            return ToolError::new(ErrorClass::Internal, "the search failed; the server's log has the cause");
+            return ToolError::new(
+                ErrorClass::Internal,
+                "the search failed; the server's log has the cause",
+            );
         }
     };
     ToolError::new(class, error)

@@ -28,9 +28,14 @@ impl RagExpert {
         Self { search: SearchDocuments(library.clone()), quote: QuoteDocuments(library) }
     }
 
-    async fn write(&self, turn: &mut dyn Turn, context_tokens: usize) -> Result<Vec<VectorSearchHit>, TurnError> {
+    async fn write(
+        &self,
+        turn: &mut dyn Turn,
+        context_tokens: usize,
+    ) -> Result<Vec<VectorSearchHit>, TurnError> {
         // The rest of the context is for the conversation and the answer.
-        let arguments = json!({ "question": turn.question(), "max_tokens": context_tokens / 8 * 3 });
+        let arguments =
+            json!({ "question": turn.question(), "max_tokens": context_tokens / 8 * 3 });
         let found = turn.call_tool(&self.search, arguments).await??;
         if found.sources.is_empty() {
             turn.say(NOT_ANSWERED);
@@ -60,7 +65,7 @@ impl RagExpert {
 impl Agent for RagExpert {
     fn template(&self) -> Template {
         Template {
-            id: "fred.github.rag_expert",
+            id: crate::RAG_EXPERT,
             title: "Document expert",
             description: "Answers from your documents, and cites the passages that it used.",
         }

@@ -33,8 +33,7 @@ impl ApiError {
 
     /// A request that breaks its schema at `place`, such as `["body", "top_k"]`.
     pub fn invalid(place: &[&str], message: impl Display) -> Self {
-        let fault =
-            json!({ "type": "value_error", "loc": place, "msg": message.to_string(), "input": null });
+        let fault = json!({ "type": "value_error", "loc": place, "msg": message.to_string(), "input": null });
         Self::detailed(StatusCode::UNPROCESSABLE_ENTITY, json!([fault]))
     }
 

@@ -31,7 +31,8 @@ impl Token<'_> {
 
     pub fn is_stop_word(self, language: Language) -> bool {
         // "WHO" and "IT" are names, not the words that they spell.
-        let is_acronym = |word: &str| word.len() > 1 && word.bytes().all(|b| b.is_ascii_uppercase());
+        let is_acronym =
+            |word: &str| word.len() > 1 && word.bytes().all(|b| b.is_ascii_uppercase());
         matches!(self, Self::Word(word)
             if !is_acronym(word) && language.is_stop_word(&word.to_lowercase(), &fold(word)))
     }
@@ -69,7 +70,9 @@ fn emit_words<'a>(mut run: &'a str, emit: &mut impl FnMut(Token<'a>)) {
         } else if word.len() == first.len_utf8() {
             emit(Token::Pair(word));
         } else {
-            for ((start, _), (second_start, second)) in word.char_indices().zip(word.char_indices().skip(1)) {
+            for ((start, _), (second_start, second)) in
+                word.char_indices().zip(word.char_indices().skip(1))
+            {
                 emit(Token::Pair(&word[start..second_start + second.len_utf8()]));
             }
         }
@@ -77,7 +80,9 @@ fn emit_words<'a>(mut run: &'a str, emit: &mut impl FnMut(Token<'a>)) {
 }
 
 fn is_reference(text: &str) -> bool {
-    text.len() <= MAX_TOKEN_BYTES && text.contains(JOINERS) && text.bytes().any(|b| b.is_ascii_digit())
+    text.len() <= MAX_TOKEN_BYTES
+        && text.contains(JOINERS)
+        && text.bytes().any(|b| b.is_ascii_digit())
 }
 
 fn is_word_char(c: char) -> bool {

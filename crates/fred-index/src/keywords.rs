@@ -36,7 +36,8 @@ impl Keywords {
         for_each_token(question, |token| tokens.push(token));
         tokens.truncate(MAX_TERMS);
 
-        let passages: u32 = searcher.segment_readers().iter().map(|segment| segment.max_doc()).sum();
+        let passages: u32 =
+            searcher.segment_readers().iter().map(|segment| segment.max_doc()).sum();
         let weigh = |term: String| {
             let holders = searcher.doc_freq(&Term::from_field_text(field, &term))?;
             let rarity = ((passages as f32 + 1.0) / (holders as f32 + 0.5)).ln();
@@ -45,12 +46,15 @@ impl Keywords {
 
         let mut keywords = Self::default();
         for &language in languages {
-            let mut kept: Vec<_> = tokens.iter().filter(|token| !token.is_stop_word(language)).collect();
+            let mut kept: Vec<_> =
+                tokens.iter().filter(|token| !token.is_stop_word(language)).collect();
             if kept.is_empty() {
                 kept.extend(&tokens);
             }
             let terms: BTreeSet<_> = kept.iter().map(|token| token.term(language)).collect();
-            keywords.by_language.insert(language, terms.into_iter().map(weigh).collect::<Result<_, _>>()?);
+            keywords
+                .by_language
+                .insert(language, terms.into_iter().map(weigh).collect::<Result<_, _>>()?);
         }
         keywords.references = tokens
             .iter()
@@ -71,7 +75,8 @@ impl Keywords {
             }
         });
         let total: f32 = keywords.iter().map(|keyword| keyword.rarity).sum();
-        let held: f32 = keywords.iter().zip(found).filter(|(_, found)| *found).map(|(k, _)| k.rarity).sum();
+        let held: f32 =
+            keywords.iter().zip(found).filter(|(_, found)| *found).map(|(k, _)| k.rarity).sum();
         if total > 0.0 { held / total } else { 0.0 }
     }
 }

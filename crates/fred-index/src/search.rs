@@ -99,13 +99,20 @@ impl Index {
 
         let mut ranked = search.rank()?;
         ranked.truncate(limit);
-        let hits = ranked.into_iter().map(|(score, at)| search.hit(score, at)).collect::<Result<_, _>>()?;
+        let hits = ranked
+            .into_iter()
+            .map(|(score, at)| search.hit(score, at))
+            .collect::<Result<_, _>>()?;
         Ok(Results { hits, keywords })
     }
 }
 
 impl Snapshot {
-    pub fn take(index: &tantivy::Index, fields: Fields, vectors: &VectorFile) -> Result<Self, IndexError> {
+    pub fn take(
+        index: &tantivy::Index,
+        fields: Fields,
+        vectors: &VectorFile,
+    ) -> Result<Self, IndexError> {
         let reader: tantivy::IndexReader =
             index.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()?;
         let searcher = reader.searcher();
@@ -132,7 +139,11 @@ impl Snapshot {
         &self.columns[at.segment_ord as usize]
     }
 
-    fn for_each_match(&self, query: &dyn Query, mut visit: impl FnMut(DocAddress)) -> tantivy::Result<()> {
+    fn for_each_match(
+        &self,
+        query: &dyn Query,
+        mut visit: impl FnMut(DocAddress),
+    ) -> tantivy::Result<()> {
         let weight = query.weight(EnableScoring::disabled_from_searcher(&self.searcher))?;
         for (ordinal, segment) in (0..).zip(self.searcher.segment_readers()) {
             weight.for_each_no_score(segment, &mut |block: &[DocId]| {
@@ -164,7 +175,8 @@ impl Search<'_> {
 
         if !self.keywords.references.is_empty() {
             let terms = self.snapshot.fields.terms;
-            let references = self.keywords.references.iter().map(|reference| term(terms, reference));
+            let references =
+                self.keywords.references.iter().map(|reference| term(terms, reference));
             self.snapshot.for_each_match(&*self.filtered(references), |at| {
                 scores.entry(at).and_modify(|score| *score += REFERENCE_BONUS);
             })?;

@@ -30,7 +30,12 @@ fn index_of(entries: &[(&str, &str, &str, &str, &[f32])]) -> (IndexWriter, TempD
     (writer, folder)
 }
 
-fn found(writer: &IndexWriter, ranking: Ranking, question: &str, vector: Option<&[f32]>) -> Vec<String> {
+fn found(
+    writer: &IndexWriter,
+    ranking: Ranking,
+    question: &str,
+    vector: Option<&[f32]>,
+) -> Vec<String> {
     let filter = Filter { team: "a".into(), folders: None, documents: None };
     let results = writer.index().search(question, vector, &filter, ranking, 10).unwrap();
     results.hits.into_iter().map(|hit| hit.passage_id).collect()
@@ -39,7 +44,8 @@ fn found(writer: &IndexWriter, ranking: Ranking, question: &str, vector: Option<
 #[test]
 fn another_teams_passages_neither_show_nor_crowd_out() {
     let ids: Vec<_> = (0..300).map(|n| format!("theirs {n}")).collect();
-    let mut entries: Vec<_> = ids.iter().map(|id| ("b", &**id, "en", "budget budget", &EAST[..])).collect();
+    let mut entries: Vec<_> =
+        ids.iter().map(|id| ("b", &**id, "en", "budget budget", &EAST[..])).collect();
     entries.push(("a", "ours", "en", "a long note that names the budget once", &NORTH));
     let (writer, _folder) = index_of(&entries);
     for ranking in [Ranking::Hybrid, Ranking::Semantic, Ranking::Strict] {
@@ -72,7 +78,10 @@ fn a_language_that_the_embedder_lacks_wins_on_keywords() {
         ("a", "french", "fr", "Les congés sont validés", &NORTH),
         ("a", "noise", "fr", "La cantine est fermée", &EAST),
     ]);
-    assert_eq!(found(&writer, Ranking::Hybrid, "le conge valide", Some(&EAST)), ["french", "english"]);
+    assert_eq!(
+        found(&writer, Ranking::Hybrid, "le conge valide", Some(&EAST)),
+        ["french", "english"]
+    );
 }
 
 #[test]
@@ -119,9 +128,9 @@ fn purging_leaves_neither_terms_nor_vectors() {
     let holders = |text| searcher.doc_freq(&tantivy::Term::from_field_text(terms, text)).unwrap();
     assert_eq!((holders("zebra"), holders("hors")), (0, 9));
     assert_eq!(fs::read(folder.path().join("vectors.i8")).unwrap()[..6], [0; 6]);
-    let term_files = fs::read_dir(folder.path())
-        .unwrap()
-        .filter(|file| file.as_ref().unwrap().path().extension().is_some_and(|suffix| suffix == "term"));
+    let term_files = fs::read_dir(folder.path()).unwrap().filter(|file| {
+        file.as_ref().unwrap().path().extension().is_some_and(|suffix| suffix == "term")
+    });
     assert_eq!(term_files.count(), 1);
     drop(writer);
     assert_eq!(IndexWriter::open(folder.path(), &space()).unwrap().position(), "second");
@@ -130,9 +139,18 @@ fn purging_leaves_neither_terms_nor_vectors() {
 #[test]
 fn languages_are_told_apart() {
     let code = |text| Language::detect(text).map(Language::code);
-    assert_eq!(code("Les salariés doivent déclarer leurs congés avant la fin du mois."), Some("fr"));
-    assert_eq!(code("Die Mitarbeiter müssen ihren Urlaub vor dem Monatsende anmelden."), Some("de"));
-    assert_eq!(code("Employees must declare their holidays before the end of the month."), Some("en"));
+    assert_eq!(
+        code("Les salariés doivent déclarer leurs congés avant la fin du mois."),
+        Some("fr")
+    );
+    assert_eq!(
+        code("Die Mitarbeiter müssen ihren Urlaub vor dem Monatsende anmelden."),
+        Some("de")
+    );
+    assert_eq!(
+        code("Employees must declare their holidays before the end of the month."),
+        Some("en")
+    );
     assert_eq!(code("従業員は月末までに休暇を申請してください。"), Some("und"));
     assert_eq!(code("42"), None);
 }

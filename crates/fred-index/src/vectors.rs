@@ -33,7 +33,8 @@ pub(crate) struct QueryVector {
 impl VectorFile {
     /// Drops the slots beyond `committed`, which a crash left behind.
     pub fn open(path: &Path, dimensions: usize, committed: usize) -> io::Result<Self> {
-        let file = File::options().read(true).write(true).create(true).truncate(false).open(path)?;
+        let file =
+            File::options().read(true).write(true).create(true).truncate(false).open(path)?;
         let vectors = Self { file, dimensions, slots: committed, is_synced: true };
         if vectors.file.metadata()?.len() < vectors.offset(committed) {
             return Err(io::Error::other("the vector file is shorter than the index says"));
@@ -77,7 +78,8 @@ impl VectorFile {
         // SAFETY: the data folder's lock keeps other processes out, and this one never shrinks the
         // file below its committed slots. Erasing zeroes bytes under a reader, but any bytes are a
         // valid slot, and the passage that they belonged to is being removed.
-        let map = unsafe { MmapOptions::new().len(self.slots * self.slot_bytes()).map(&self.file)? };
+        let map =
+            unsafe { MmapOptions::new().len(self.slots * self.slot_bytes()).map(&self.file)? };
         Ok(Vectors { map, slot_bytes: self.slot_bytes() })
     }
 

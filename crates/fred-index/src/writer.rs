@@ -1,9 +1,6 @@
 //! Changes the index. There is one writer; its changes show, all at once, at a commit.
 
-use std::{
-    fs,
-    path::Path,
-};
+use std::{fs, path::Path};
 
 use serde::{Deserialize, Serialize};
 use tantivy::{
@@ -81,7 +78,8 @@ impl IndexWriter {
         }
         fs::create_dir_all(folder)?;
         let tantivy = tantivy::Index::create_in_dir(folder, schema().0)?;
-        let stamp = Stamp { format: FORMAT, space: space.clone(), slots: 0, position: String::new() };
+        let stamp =
+            Stamp { format: FORMAT, space: space.clone(), slots: 0, position: String::new() };
         Self::new(folder, tantivy, stamp)
     }
 

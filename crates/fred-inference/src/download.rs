@@ -48,8 +48,10 @@ async fn download(
     path: &Path,
     progress: impl Fn(u64),
 ) -> Result<Vec<u8>, AnyError> {
-    let client =
-        reqwest::Client::builder().connect_timeout(CONNECT_LIMIT).read_timeout(SILENCE_LIMIT).build()?;
+    let client = reqwest::Client::builder()
+        .connect_timeout(CONNECT_LIMIT)
+        .read_timeout(SILENCE_LIMIT)
+        .build()?;
     let response = client.get(url).send().await?;
     let mut response = response.error_for_status().map_err(reqwest::Error::without_url)?;
     let mut bytes = Vec::with_capacity(file.bytes as usize);

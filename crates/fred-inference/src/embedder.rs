@@ -31,11 +31,15 @@ impl Embedder {
     }
 
     /// Embeds in the background, on all cores.
-    pub async fn embed_passages(&self, passages: Vec<String>) -> Result<Vec<Embedded>, InferenceError> {
+    pub async fn embed_passages(
+        &self,
+        passages: Vec<String>,
+    ) -> Result<Vec<Embedded>, InferenceError> {
         let this = self.clone();
         let queue = move || {
             let queued = passages.iter().map(|text| {
-                let windows = windows(text, Encoder::CAPACITY, |piece| this.encoder.tokenize(piece))?;
+                let windows =
+                    windows(text, Encoder::CAPACITY, |piece| this.encoder.tokenize(piece))?;
                 Ok(windows.into_iter().map(|w| (w.span, this.workers.embed(w.tokens))).collect())
             });
             queued.collect::<Result<Vec<Vec<_>>, InferenceError>>()

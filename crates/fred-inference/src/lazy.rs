@@ -16,7 +16,9 @@ const LONGEST_RETRY: Duration = Duration::from_secs(120);
 pub enum EmbedderState {
     /// Nothing has needed it yet.
     Idle,
-    Downloading { received_bytes: u64 },
+    Downloading {
+        received_bytes: u64,
+    },
     Loading,
     Ready(Embedder),
     Unavailable(InferenceError),
@@ -31,7 +33,11 @@ pub struct LazyEmbedder {
 
 impl LazyEmbedder {
     pub fn new(source: ModelSource) -> Self {
-        Self { source, state: watch::Sender::new(EmbedderState::Idle), started: Arc::new(Once::new()) }
+        Self {
+            source,
+            state: watch::Sender::new(EmbedderState::Idle),
+            started: Arc::new(Once::new()),
+        }
     }
 
     pub fn state(&self) -> EmbedderState {
@@ -76,7 +82,9 @@ impl LazyEmbedder {
         let mut delay = FIRST_RETRY;
         loop {
             match self.load().await {
-                Ok(embedder) => return drop(self.state.send_replace(EmbedderState::Ready(embedder))),
+                Ok(embedder) => {
+                    return drop(self.state.send_replace(EmbedderState::Ready(embedder)));
+                }
                 Err(cause) => {
                     if delay == FIRST_RETRY {
                         tracing::warn!("search uses keywords alone for now: {cause}");

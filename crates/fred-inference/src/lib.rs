@@ -14,9 +14,13 @@ pub use model::{EMBEDDING_MODEL, EmbeddingModel, ModelSource};
 
 #[derive(Debug, Clone, thiserror::Error)]
 pub enum InferenceError {
-    #[error("the embedding model is not in {folder} and Fred is offline; run `fred models pull` on a connected machine and copy its models folder there")]
+    #[error(
+        "the embedding model is not in {folder} and Fred is offline; run `fred models pull` on a connected machine and copy its models folder there"
+    )]
     Offline { folder: String },
-    #[error("the embedding model could not be downloaded from {url} ({cause}); check the network, or see `fred models pull --help`")]
+    #[error(
+        "the embedding model could not be downloaded from {url} ({cause}); check the network, or see `fred models pull --help`"
+    )]
     Download { url: String, cause: String },
     #[error("the embedding model failed: {0}")]
     Model(String),

@@ -39,7 +39,11 @@ pub(crate) fn windows<E>(
     for piece in pieces {
         let length = piece.tokens.len();
         match windows.last_mut() {
-            Some(open) if length == 0 || (open.tokens.len() < fair_share && open.tokens.len() + length <= capacity) => {
+            Some(open)
+                if length == 0
+                    || (open.tokens.len() < fair_share
+                        && open.tokens.len() + length <= capacity) =>
+            {
                 open.span.end = piece.span.end;
                 open.tokens.extend(piece.tokens);
             }

@@ -48,7 +48,9 @@ impl From<KnowledgeError> for ApiError {
         let status = match error {
             Invalid { field, message } => return Self::invalid(&["body", field], message),
             Access(error) => return error.into(),
-            Database(_) | Blob(_) | Index(_) | Inference(_) | Panic(_) => return Self::internal(error),
+            Database(_) | Blob(_) | Index(_) | Inference(_) | Panic(_) => {
+                return Self::internal(error);
+            }
             UnknownDocument | UnknownFolder => StatusCode::NOT_FOUND,
             FolderExists | NotConverted => StatusCode::CONFLICT,
             NoEmbedder(_) => StatusCode::SERVICE_UNAVAILABLE,

@@ -24,6 +24,7 @@ use fred_tasks::Tasks;
 use tokio::task::JoinSet;
 use utoipa_axum::router::OpenApiRouter;
 
+use crate::indexer::Indexer;
 pub use crate::{
     documents::{BrowseRequest, Document, DocumentEraser, DocumentPage, DocumentState},
     error::KnowledgeError,
@@ -31,7 +32,6 @@ pub use crate::{
     status::{EmbedderPhase, EmbedderStatus, LibraryStatus},
     upload::{MAX_FILES_PER_UPLOAD, UploadEvent, UploadOutcome, UploadStep},
 };
-use crate::indexer::Indexer;
 
 pub const BASE_PATH: &str = "/knowledge-flow/v1";
 
@@ -71,7 +71,13 @@ impl Knowledge {
 }
 
 pub fn routes() -> OpenApiRouter<Arc<Knowledge>> {
-    let features = [documents::routes(), folders::routes(), search::routes(), status::routes(), upload::routes()];
+    let features = [
+        documents::routes(),
+        folders::routes(),
+        search::routes(),
+        status::routes(),
+        upload::routes(),
+    ];
     let all = features.into_iter().fold(OpenApiRouter::new(), OpenApiRouter::merge);
     OpenApiRouter::new().nest(BASE_PATH, all)
 }

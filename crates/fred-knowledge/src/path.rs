@@ -18,7 +18,9 @@ pub(crate) enum PathError {
     Empty,
     #[error("a name may not be `..` or hold control characters; rename it")]
     BadName,
-    #[error("a name has at most {MAX_NAME_CHARS} characters, and a path {MAX_PATH_BYTES} bytes; shorten it")]
+    #[error(
+        "a name has at most {MAX_NAME_CHARS} characters, and a path {MAX_PATH_BYTES} bytes; shorten it"
+    )]
     TooLong,
     #[error("folders nest at most {MAX_FOLDER_DEPTH} deep; move it up")]
     TooDeep,
@@ -47,7 +49,9 @@ impl LibraryPath {
         let path = all.join("/");
         if all.len() > max_names {
             Err(PathError::TooDeep)
-        } else if path.len() > MAX_PATH_BYTES || all.iter().any(|name| name.chars().count() > MAX_NAME_CHARS) {
+        } else if path.len() > MAX_PATH_BYTES
+            || all.iter().any(|name| name.chars().count() > MAX_NAME_CHARS)
+        {
             Err(PathError::TooLong)
         } else {
             Ok(Self(path))
@@ -84,7 +88,10 @@ mod tests {
     #[test]
     fn spellings_of_one_path_are_equal() {
         let root = LibraryPath::default();
-        assert_eq!(root.file("/a//./caf\u{65}\u{301}.md"), root.folder("a").unwrap().file("café.md"));
+        assert_eq!(
+            root.file("/a//./caf\u{65}\u{301}.md"),
+            root.folder("a").unwrap().file("café.md")
+        );
     }
 
     #[test]

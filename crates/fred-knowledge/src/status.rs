@@ -65,9 +65,12 @@ impl From<&EmbedderState> for EmbedderStatus {
                 let reason = "the embedding model is still downloading".to_owned();
                 (EmbedderPhase::Downloading, Some(*received_bytes), Some(reason))
             }
-            EmbedderState::Unavailable(cause) => (EmbedderPhase::Unavailable, None, Some(cause.to_string())),
+            EmbedderState::Unavailable(cause) => {
+                (EmbedderPhase::Unavailable, None, Some(cause.to_string()))
+            }
         };
-        let (model, total_bytes) = (EMBEDDING_MODEL.id.to_owned(), EMBEDDING_MODEL.download_bytes());
+        let (model, total_bytes) =
+            (EMBEDDING_MODEL.id.to_owned(), EMBEDDING_MODEL.download_bytes());
         Self { state, model, received_bytes, total_bytes, reason }
     }
 }

@@ -6,9 +6,8 @@ use fred_sdk::Message;
 use serde_json::json;
 use url::Url;
 
-use crate::{ModelError, Reply, error::root_cause, wire};
+use crate::{ModelError, Reply, client_for, error::root_cause, wire};
 
-const CONNECT_LIMIT: Duration = Duration::from_secs(10);
 /// A model on a CPU may read a long prompt for minutes before its first token.
 const SILENCE_LIMIT: Duration = Duration::from_secs(300);
 
@@ -28,12 +27,7 @@ pub struct ChatModel {
 
 impl ChatModel {
     pub fn new(settings: ModelSettings) -> reqwest::Result<Self> {
-        let http = reqwest::Client::builder()
-            .connect_timeout(CONNECT_LIMIT)
-            .read_timeout(SILENCE_LIMIT)
-            // A redirect would send passages to a host that the operator did not name.
-            .redirect(reqwest::redirect::Policy::none())
-            .build()?;
+        let http = client_for(&settings.url).read_timeout(SILENCE_LIMIT).build()?;
         let mut endpoint = settings.url.clone();
         let base = settings.url.path().trim_end_matches('/').trim_end_matches("/chat/completions");
         endpoint.set_path(&format!("{base}/chat/completions"));

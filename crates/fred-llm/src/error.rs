@@ -3,7 +3,9 @@ use std::{error::Error, iter};
 /// Worded for the person who asked: it reaches the chat as it is.
 #[derive(Debug, thiserror::Error)]
 pub enum ModelError {
-    #[error("the model at {url} did not answer ({cause}); check that it runs and that --model-url is right")]
+    #[error(
+        "the model at {url} did not answer ({cause}); check that it runs and that --model-url is right"
+    )]
     Unreachable { url: String, cause: String },
     #[error("the model answered {status}: {message}{}", remedy(*.status, .message))]
     Refused { status: u16, message: String },

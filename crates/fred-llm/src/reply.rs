@@ -3,18 +3,12 @@
 use std::io;
 
 use fred_sdk::{FinishReason, TokenUsage};
-use futures_util::{StreamExt, TryStreamExt, stream::BoxStream};
-use tokio_util::{
-    codec::{FramedRead, LinesCodec, LinesCodecError},
-    io::StreamReader,
-};
+use futures_util::{StreamExt, stream::BoxStream};
 
-use crate::{ModelError, error::root_cause, wire::Chunk};
-
-const MAX_LINE_BYTES: usize = 4 << 20;
+use crate::{ModelError, lines, wire::Chunk};
 
 pub struct Reply {
-    lines: BoxStream<'static, Result<String, LinesCodecError>>,
+    lines: BoxStream<'static, io::Result<String>>,
     began: bool,
     end: ReplyEnd,
 }
@@ -27,10 +21,7 @@ pub struct ReplyEnd {
 
 impl Reply {
     pub(crate) fn new(response: reqwest::Response) -> Self {
-        let body = response.bytes_stream().map_err(|error| io::Error::other(root_cause(&error)));
-        let codec = LinesCodec::new_with_max_length(MAX_LINE_BYTES);
-        let lines = FramedRead::new(StreamReader::new(body), codec).boxed();
-        Self { lines, began: false, end: ReplyEnd::default() }
+        Self { lines: lines(response), began: false, end: ReplyEnd::default() }
     }
 
     /// The next piece of the answer, or `None` once it is complete. A reply cut short is an error.
@@ -42,7 +33,8 @@ impl Reply {
             if data == "[DONE]" {
                 self.end.finish_reason.get_or_insert(FinishReason::Stop);
                 // The connection can be reused only once its body has been read to the end.
-                let rest = std::mem::replace(&mut self.lines, futures_util::stream::empty().boxed());
+                let rest =
+                    std::mem::replace(&mut self.lines, futures_util::stream::empty().boxed());
                 tokio::spawn(rest.count());
                 break;
             }

@@ -46,15 +46,18 @@ pub(crate) async fn list_agents(State(runtime): State<Arc<Runtime>>) -> Json<Vec
 
 /// Describe the agents
 #[utoipa::path(get, path = "/agents/templates", responses((status = 200, body = Vec<TemplateSummary>)))]
-pub(crate) async fn list_templates(State(runtime): State<Arc<Runtime>>) -> Json<Vec<TemplateSummary>> {
-    let summaries = runtime.agents.iter().map(|agent| agent.template()).map(|template| TemplateSummary {
-        template_agent_id: template.id,
-        title: template.title,
-        description: template.description,
-        kind: "react",
-        default_tuning: Tuning { role: template.title, description: template.description },
-        max_chat_input_chars: MAX_INPUT_CHARS,
-    });
+pub(crate) async fn list_templates(
+    State(runtime): State<Arc<Runtime>>,
+) -> Json<Vec<TemplateSummary>> {
+    let summaries =
+        runtime.agents.iter().map(|agent| agent.template()).map(|template| TemplateSummary {
+            template_agent_id: template.id,
+            title: template.title,
+            description: template.description,
+            kind: "react",
+            default_tuning: Tuning { role: template.title, description: template.description },
+            max_chat_input_chars: MAX_INPUT_CHARS,
+        });
     Json(summaries.collect())
 }
 

@@ -20,7 +20,8 @@ pub(crate) struct Context {
 pub(crate) fn fit(prompt: Prompt, dialogue: Vec<Step>, context_tokens: usize) -> Context {
     let size = |text: &str| estimate_tokens(text) + TOKENS_PER_MESSAGE;
     // The last quarter is for the answer, and for the estimate's error.
-    let mut room = (context_tokens / 4 * 3).saturating_sub(size(&prompt.system) + size(&prompt.user));
+    let mut room =
+        (context_tokens / 4 * 3).saturating_sub(size(&prompt.system) + size(&prompt.user));
 
     let mut messages = vec![Message::new(Role::User, prompt.user)];
     let mut is_cut = false;
@@ -36,7 +37,10 @@ pub(crate) fn fit(prompt: Prompt, dialogue: Vec<Step>, context_tokens: usize) ->
                     break;
                 }
                 room -= needed;
-                messages.extend([Message::new(Role::Assistant, answer), Message::new(Role::User, text)]);
+                messages.extend([
+                    Message::new(Role::Assistant, answer),
+                    Message::new(Role::User, text),
+                ]);
             }
             _ => {}
         }
@@ -58,16 +62,25 @@ mod tests {
         let dialogue = vec![
             Step::Failure { message: "down".into(), reason: FailureReason::Failed },
             question("two"),
-            Step::Answer { text: "1".into(), model: None, usage: None, finish_reason: FinishReason::Stop },
+            Step::Answer {
+                text: "1".into(),
+                model: None,
+                usage: None,
+                finish_reason: FinishReason::Stop,
+            },
             question("one"),
         ];
-        let context = fit(Prompt { system: "be".into(), user: "now".into() }, dialogue, context_tokens);
+        let context =
+            fit(Prompt { system: "be".into(), user: "now".into() }, dialogue, context_tokens);
         (context.messages.into_iter().map(|message| message.content).collect(), context.is_cut)
     }
 
     #[test]
     fn roles_alternate_and_the_oldest_turns_go_first() {
-        assert_eq!(fitted(1000), (["be", "one", "1", "two", NO_ANSWER, "now"].map(Into::into).into(), false));
+        assert_eq!(
+            fitted(1000),
+            (["be", "one", "1", "two", NO_ANSWER, "now"].map(Into::into).into(), false)
+        );
         assert_eq!(fitted(40), (["be", "two", NO_ANSWER, "now"].map(Into::into).into(), true));
     }
 }

@@ -40,7 +40,8 @@ impl Runtime {
         let begin = async move {
             let agent_id = request.agent.template().id.to_owned();
             let question = Step::Question { text: request.question.clone(), agent_id };
-            let exchange = self.journal.begin(scope, request.session_id.clone(), question.into()).await?;
+            let exchange =
+                self.journal.begin(scope, request.session_id.clone(), question.into()).await?;
             let (client, events) = mpsc::unbounded_channel();
             let recorder = Recorder { exchange, client, sequence: 0 };
             tokio::spawn(self.run(caller, request, recorder).in_current_span());
@@ -51,8 +52,10 @@ impl Runtime {
 
     async fn run(self: Arc<Self>, caller: Caller, request: Request, mut recorder: Recorder) {
         let exchange = recorder.exchange.clone();
-        let tool_context = ToolContext { caller: fred_sdk::Caller::new(caller), request: request.context };
-        let mut turn = LiveTurn::new(&mut recorder, self.model.as_ref(), tool_context, request.question);
+        let tool_context =
+            ToolContext { caller: fred_sdk::Caller::new(caller), request: request.context };
+        let mut turn =
+            LiveTurn::new(&mut recorder, self.model.as_ref(), tool_context, request.question);
         let outcome = tokio::select! {
             outcome = AssertUnwindSafe(request.agent.answer(&mut turn)).catch_unwind() => outcome
                 .unwrap_or_else(|_| Err(TurnError("the agent failed; the server's log has the cause".into()))),
@@ -60,7 +63,9 @@ impl Runtime {
         };
         let ending = match outcome {
             Ok(sources) => turn.into_answer(sources),
-            Err(TurnError(message)) => Step::Failure { message, reason: FailureReason::Failed }.into(),
+            Err(TurnError(message)) => {
+                Step::Failure { message, reason: FailureReason::Failed }.into()
+            }
         };
         if let Err(error) = recorder.record(vec![ending]).await {
             recorder.send(None, EventKind::ExecutionError { message: TurnError::from(error).0 });
@@ -82,8 +87,10 @@ impl Runtime {
             return Err(RuntimeError::InputTooLong(length));
         }
         let context = request.runtime_context.unwrap_or_default();
-        let session_id = request.session_id.or_else(|| context.session_id.clone()).filter(|id| !id.is_empty());
-        if session_id.as_ref().is_some_and(|id| id.len() > MAX_SESSION_ID_BYTES || id.contains(':')) {
+        let session_id =
+            request.session_id.or_else(|| context.session_id.clone()).filter(|id| !id.is_empty());
+        if session_id.as_ref().is_some_and(|id| id.len() > MAX_SESSION_ID_BYTES || id.contains(':'))
+        {
             return invalid("session_id", "a session id has at most 255 bytes and no colon");
         }
         let agent = agent.ok_or(RuntimeError::UnknownAgent)?.clone();

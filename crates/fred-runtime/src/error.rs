@@ -11,7 +11,9 @@ use crate::engine::MAX_INPUT_CHARS;
 pub(crate) enum RuntimeError {
     #[error("{message}")]
     Invalid { field: &'static str, message: &'static str },
-    #[error("the question has {0} characters and the limit is {MAX_INPUT_CHARS}; add long text as a document")]
+    #[error(
+        "the question has {0} characters and the limit is {MAX_INPUT_CHARS}; add long text as a document"
+    )]
     InputTooLong(usize),
     #[error("there is no such agent; GET /agents lists them")]
     UnknownAgent,
@@ -34,7 +36,9 @@ pub(crate) enum RuntimeError {
 impl From<RuntimeError> for ApiError {
     fn from(error: RuntimeError) -> Self {
         let status = match error {
-            RuntimeError::Invalid { field, message } => return Self::invalid(&["body", field], message),
+            RuntimeError::Invalid { field, message } => {
+                return Self::invalid(&["body", field], message);
+            }
             RuntimeError::InputTooLong(actual) => {
                 let detail = json!({
                     "code": "chat_input_too_long",
@@ -48,7 +52,9 @@ impl From<RuntimeError> for ApiError {
             RuntimeError::Database(cause) => return Self::internal(cause),
             RuntimeError::UnknownAgent => StatusCode::NOT_FOUND,
             RuntimeError::ForeignSession => StatusCode::FORBIDDEN,
-            RuntimeError::SessionBusy | RuntimeError::SessionDeleted | RuntimeError::LeaseLost => StatusCode::CONFLICT,
+            RuntimeError::SessionBusy | RuntimeError::SessionDeleted | RuntimeError::LeaseLost => {
+                StatusCode::CONFLICT
+            }
             RuntimeError::NoRoom(_) => StatusCode::INSUFFICIENT_STORAGE,
         };
         Self::new(status, error)

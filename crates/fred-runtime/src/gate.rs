@@ -34,15 +34,25 @@ pub(crate) async fn call_tool(
     arguments: Value,
 ) -> Result<ToolResult, RuntimeError> {
     let (id, tool_name) = (new_id(), tool.name().to_owned());
-    let announced = Step::ToolCall { call_id: id.clone(), tool_name: tool_name.clone(), arguments: arguments.clone() };
+    let announced = Step::ToolCall {
+        call_id: id.clone(),
+        tool_name: tool_name.clone(),
+        arguments: arguments.clone(),
+    };
     recorder.record(vec![announced.into()]).await?;
 
     let (call, began) = (Call { id, tool_name, started_at: Millis::now() }, Instant::now());
     let running = AssertUnwindSafe(tool.call(context, arguments)).catch_unwind();
     let result = match tokio::time::timeout(TIME_LIMIT, running).await {
         Ok(Ok(result)) => result,
-        Ok(Err(_panic)) => Err(ToolError::new(ErrorClass::Internal, "the tool failed; the server's log has the cause")),
-        Err(_) => Err(ToolError::new(ErrorClass::Timeout, format!("the tool gave no result in {TIME_LIMIT:?}"))),
+        Ok(Err(_panic)) => Err(ToolError::new(
+            ErrorClass::Internal,
+            "the tool failed; the server's log has the cause",
+        )),
+        Err(_) => Err(ToolError::new(
+            ErrorClass::Timeout,
+            format!("the tool gave no result in {TIME_LIMIT:?}"),
+        )),
     };
 
     let mut entries = vec![call.result(&result, began.elapsed())];
@@ -67,6 +77,9 @@ impl Call {
             result_bytes: content.len(),
             result_sha256: base16ct::lower::encode_string(&Sha256::digest(&content)),
         };
-        Entry { step: Step::ToolResult { call_id: self.id, tool_name: self.tool_name, content, record }, sources }
+        Entry {
+            step: Step::ToolResult { call_id: self.id, tool_name: self.tool_name, content, record },
+            sources,
+        }
     }
 }

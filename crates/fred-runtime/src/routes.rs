@@ -90,6 +90,7 @@ async fn delete_session(
     Query(team): Query<TeamQuery>,
 ) -> Result<Json<DeletedMessages>, ApiError> {
     let scope = runtime.access.scope(&caller, team.team_id.as_deref()).await?;
-    let deleted = runtime.journal.delete_session(&scope, &session_id).await.map_err(ApiError::internal)?;
+    let deleted =
+        runtime.journal.delete_session(&scope, &session_id).await.map_err(ApiError::internal)?;
     Ok(Json(DeletedMessages { deleted }))
 }

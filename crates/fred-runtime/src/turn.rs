@@ -2,7 +2,9 @@
 
 use async_trait::async_trait;
 use fred_llm::{ChatModel, ModelError, ReplyEnd};
-use fred_sdk::{Event, EventKind, FinishReason, Prompt, Tool, ToolContext, Turn, TurnError, VectorSearchHit};
+use fred_sdk::{
+    Event, EventKind, FinishReason, Prompt, Tool, ToolContext, Turn, TurnError, VectorSearchHit,
+};
 use serde_json::Value;
 use tokio::sync::mpsc;
 
@@ -15,7 +17,8 @@ use crate::{
 
 /// Stops a model that never does.
 const MAX_ANSWER_BYTES: usize = 1 << 20;
-const NO_MODEL: &str = "no chat model is connected; start Fred with `fred serve --model-url URL --model NAME`";
+const NO_MODEL: &str =
+    "no chat model is connected; start Fred with `fred serve --model-url URL --model NAME`";
 const CONTEXT_CUT: &str =
     "The start of this conversation no longer fits the model's context, and was left out.";
 
@@ -71,7 +74,10 @@ impl<'a> LiveTurn<'a> {
             text: self.answer,
             model: self.model_end.and(self.model).map(|model| model.name().to_owned()),
             usage: self.model_end.and_then(|end| end.usage),
-            finish_reason: self.model_end.and_then(|end| end.finish_reason).unwrap_or(FinishReason::Stop),
+            finish_reason: self
+                .model_end
+                .and_then(|end| end.finish_reason)
+                .unwrap_or(FinishReason::Stop),
         };
         Entry { step, sources }
     }
@@ -87,7 +93,11 @@ impl Turn for LiveTurn<'_> {
         self.model.map(ChatModel::context_tokens)
     }
 
-    async fn call_tool(&mut self, tool: &dyn Tool, arguments: Value) -> Result<ToolResult, TurnError> {
+    async fn call_tool(
+        &mut self,
+        tool: &dyn Tool,
+        arguments: Value,
+    ) -> Result<ToolResult, TurnError> {
         Ok(gate::call_tool(self.recorder, &self.tool_context, tool, arguments).await?)
     }
 
@@ -95,7 +105,8 @@ impl Turn for LiveTurn<'_> {
         let model = self.model.ok_or_else(|| TurnError(NO_MODEL.into()))?;
         // One turn more than can be shown, to learn whether any is left out.
         let dialogue = self.recorder.exchange.earlier_dialogue(2 * (MAX_TURNS + 1)).await;
-        let context = context::fit(prompt, dialogue.map_err(RuntimeError::from)?, model.context_tokens());
+        let context =
+            context::fit(prompt, dialogue.map_err(RuntimeError::from)?, model.context_tokens());
         if context.is_cut {
             self.recorder.record(vec![Step::Notice { text: CONTEXT_CUT.into() }.into()]).await?;
         }
@@ -109,7 +120,9 @@ impl Turn for LiveTurn<'_> {
             }
         }
         if self.answer.trim().is_empty() {
-            return Err(TurnError("the model's reply held no text; ask again, or try another model".into()));
+            return Err(TurnError(
+                "the model's reply held no text; ask again, or try another model".into(),
+            ));
         }
         self.model_end = Some(reply.end());
         Ok(())

@@ -39,6 +39,9 @@ mod tests {
 
     #[test]
     fn a_documents_references_stop_being_markers() {
-        assert_eq!(without_markers(r"ducks [2], \[3, 4\] and [sic]"), "ducks (2), (3, 4) and [sic]");
+        assert_eq!(
+            without_markers(r"ducks [2], \[3, 4\] and [sic]"),
+            "ducks (2), (3, 4) and [sic]"
+        );
     }
 }

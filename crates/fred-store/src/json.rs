@@ -18,7 +18,10 @@ impl<T> Type<Any> for JsonText<T> {
 }
 
 impl<T: Serialize> Encode<'_, Any> for JsonText<T> {
-    fn encode_by_ref(&self, buffer: &mut <Any as Database>::ArgumentBuffer) -> Result<IsNull, BoxDynError> {
+    fn encode_by_ref(
+        &self,
+        buffer: &mut <Any as Database>::ArgumentBuffer,
+    ) -> Result<IsNull, BoxDynError> {
         Encode::<Any>::encode(serde_json::to_string(&self.0)?, buffer)
     }
 }

@@ -36,7 +36,12 @@ pub struct Eraser {
 impl Handler for Eraser {
     type Job = Erasure;
 
-    async fn run(&self, scope: &Scope, subject: &Erasure, lease: &Lease) -> Result<Done, TaskError> {
+    async fn run(
+        &self,
+        scope: &Scope,
+        subject: &Erasure,
+        lease: &Lease,
+    ) -> Result<Done, TaskError> {
         for hook in &self.hooks {
             hook.erase(scope, subject).await?;
         }

@@ -57,7 +57,9 @@ impl Lease {
         .bind(&self.task_id)
         .bind(self.epoch);
         if update.execute(&mut *tx).await?.rows_affected() == 0 {
-            return Err(TaskError::Transient("the task's lease has passed to another worker".into()));
+            return Err(TaskError::Transient(
+                "the task's lease has passed to another worker".into(),
+            ));
         }
         Ok(tx.commit().await?)
     }

@@ -46,7 +46,12 @@ impl Tasks {
     }
 
     /// Returns the task's id.
-    pub async fn enqueue<J: Job>(&self, tx: &mut Tx, scope: &Scope, job: &J) -> sqlx::Result<String> {
+    pub async fn enqueue<J: Job>(
+        &self,
+        tx: &mut Tx,
+        scope: &Scope,
+        job: &J,
+    ) -> sqlx::Result<String> {
         let id = new_id();
         sqlx::query(
             "INSERT INTO tasks (id, team_id, user_id, kind, job, state, due_at, created_at)

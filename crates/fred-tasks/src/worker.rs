@@ -44,7 +44,11 @@ impl Tasks {
         }
     }
 
-    async fn claim_when_ready<H: Handler>(&self, handler: &H, free: usize) -> sqlx::Result<Vec<Claimed>> {
+    async fn claim_when_ready<H: Handler>(
+        &self,
+        handler: &H,
+        free: usize,
+    ) -> sqlx::Result<Vec<Claimed>> {
         if !self.any_due(H::Job::KIND).await? {
             return Ok(Vec::new());
         }
@@ -61,7 +65,11 @@ impl Tasks {
     }
 }
 
-async fn run_to_next_state<H: Handler>(handler: &H, task: Claimed, lease: &Lease) -> Result<(), TaskError> {
+async fn run_to_next_state<H: Handler>(
+    handler: &H,
+    task: Claimed,
+    lease: &Lease,
+) -> Result<(), TaskError> {
     let scope = task.scope.resume();
     let job: H::Job = match serde_json::from_str(&task.job) {
         Ok(job) => job,
@@ -86,7 +94,9 @@ async fn run_to_next_state<H: Handler>(handler: &H, task: Claimed, lease: &Lease
     match error {
         TaskError::Transient(error) if task.attempts < H::Job::MAX_ATTEMPTS => {
             tracing::warn!(task = task.id, kind = H::Job::KIND, error, "a task will be retried");
-            lease.advance(tx, Next::Retry { after: retry_delay(task.attempts), error: &error }).await
+            lease
+                .advance(tx, Next::Retry { after: retry_delay(task.attempts), error: &error })
+                .await
         }
         TaskError::Transient(error) | TaskError::Permanent(error) => {
             handler.give_up(&mut tx, &scope, &job, &error).await?;

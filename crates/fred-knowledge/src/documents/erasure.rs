@@ -16,7 +16,11 @@ const DOCUMENTS_PER_TASK: usize = 500;
 const ORPHAN_AGE: Duration = Duration::from_secs(24 * 3600);
 
 impl Knowledge {
-    pub(super) async fn delete_document(&self, scope: &Granted<UpdateResources>, id: String) -> Result<(), KnowledgeError> {
+    pub(super) async fn delete_document(
+        &self,
+        scope: &Granted<UpdateResources>,
+        id: String,
+    ) -> Result<(), KnowledgeError> {
         let mut tx = self.db.write().await?;
         match self.hide_documents(&mut tx, scope, &[id]).await? {
             0 => Err(KnowledgeError::UnknownDocument),
@@ -39,7 +43,8 @@ impl Knowledge {
                 batch.len(),
             );
             let hide = sqlx::query_scalar(hide).bind(Millis::now()).bind(scope.team_id());
-            let hidden: Vec<String> = batch.iter().fold(hide, |query, id| query.bind(id)).fetch_all(&mut **tx).await?;
+            let hidden: Vec<String> =
+                batch.iter().fold(hide, |query, id| query.bind(id)).fetch_all(&mut **tx).await?;
             for id in &hidden {
                 audit(tx, scope, Action::DocumentDeleted, id).await?;
                 self.indexer.mark_stale(tx, scope, id).await?;
@@ -55,11 +60,20 @@ impl Knowledge {
         let blobs = self.blobs.clone();
         tokio::task::spawn_blocking(move || blobs.remove_unfinished(ORPHAN_AGE)).await??;
 
-        let mut batches = self.blobs.written_before(Millis::now() - ORPHAN_AGE).chunks(DOCUMENTS_PER_TASK);
+        let mut batches =
+            self.blobs.written_before(Millis::now() - ORPHAN_AGE).chunks(DOCUMENTS_PER_TASK);
         while let Some(ids) = batches.next().await {
             let ids = ids.into_iter().collect::<Result<Vec<_>, _>>()?;
-            let known = sqlx::query_scalar(with_list("SELECT id FROM versions WHERE id IN ($1..)", ids.len()));
-            let known: Vec<String> = ids.iter().fold(known, |query, id| query.bind(id)).fetch(self.db.read()).try_collect().await?;
+            let known = sqlx::query_scalar(with_list(
+                "SELECT id FROM versions WHERE id IN ($1..)",
+                ids.len(),
+            ));
+            let known: Vec<String> = ids
+                .iter()
+                .fold(known, |query, id| query.bind(id))
+                .fetch(self.db.read())
+                .try_collect()
+                .await?;
             for orphan in ids.iter().filter(|id| !known.contains(id)) {
                 self.blobs.delete(orphan).await?;
             }
@@ -85,12 +99,15 @@ impl ErasureHook for DocumentEraser {
             ids.len(),
         );
         let versions = sqlx::query_scalar::<_, String>(versions).bind(scope.team_id());
-        for version_id in ids.iter().fold(versions, |query, id| query.bind(id)).fetch_all(db.read()).await? {
+        for version_id in
+            ids.iter().fold(versions, |query, id| query.bind(id)).fetch_all(db.read()).await?
+        {
             blobs.delete(&version_id).await?;
         }
         for batch in ids.chunks(20) {
             let mut tx = db.write().await?;
-            let delete = with_list("DELETE FROM documents WHERE team_id = $1 AND id IN ($2..)", batch.len());
+            let delete =
+                with_list("DELETE FROM documents WHERE team_id = $1 AND id IN ($2..)", batch.len());
             let delete = sqlx::query(delete).bind(scope.team_id());
             batch.iter().fold(delete, |query, id| query.bind(id)).execute(&mut *tx).await?;
             tx.commit().await?;

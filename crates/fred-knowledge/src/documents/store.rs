@@ -25,10 +25,17 @@ pub(super) struct Original {
 }
 
 impl Knowledge {
-    pub(super) async fn browse(&self, scope: &Scope, request: &BrowseRequest) -> Result<DocumentPage, KnowledgeError> {
+    pub(super) async fn browse(
+        &self,
+        scope: &Scope,
+        request: &BrowseRequest,
+    ) -> Result<DocumentPage, KnowledgeError> {
         let limit = request.limit.unwrap_or(50);
         if !(1..=MAX_PAGE).contains(&limit) {
-            return Err(KnowledgeError::invalid("limit", format!("a page has 1 to {MAX_PAGE} documents")));
+            return Err(KnowledgeError::invalid(
+                "limit",
+                format!("a page has 1 to {MAX_PAGE} documents"),
+            ));
         }
         if let Some(id) = &request.tag_id {
             self.folder(scope, id).await?;
@@ -58,9 +65,15 @@ impl Knowledge {
     }
 
     /// Those of `ids` that exist.
-    pub(crate) async fn documents(&self, scope: &Scope, ids: &[&str]) -> sqlx::Result<Vec<Document>> {
-        let query = sqlx::query_as(with_list(documents_where!("d.id IN ($2..)"), ids.len())).bind(scope.team_id());
-        let rows: Vec<DocumentRow> = ids.iter().fold(query, |query, id| query.bind(id)).fetch_all(self.db.read()).await?;
+    pub(crate) async fn documents(
+        &self,
+        scope: &Scope,
+        ids: &[&str],
+    ) -> sqlx::Result<Vec<Document>> {
+        let query = sqlx::query_as(with_list(documents_where!("d.id IN ($2..)"), ids.len()))
+            .bind(scope.team_id());
+        let rows: Vec<DocumentRow> =
+            ids.iter().fold(query, |query, id| query.bind(id)).fetch_all(self.db.read()).await?;
         Ok(rows.into_iter().map(Into::into).collect())
     }
 
@@ -77,7 +90,11 @@ impl Knowledge {
     }
 
     /// The file that citations point into, or the latest upload if none has converted.
-    pub(super) async fn original(&self, scope: &Scope, id: &str) -> Result<Original, KnowledgeError> {
+    pub(super) async fn original(
+        &self,
+        scope: &Scope,
+        id: &str,
+    ) -> Result<Original, KnowledgeError> {
         let (path, version_id): (LibraryPath, String) = sqlx::query_as(
             "SELECT path, coalesce(live_version_id, latest_version_id) FROM documents
              WHERE team_id = $1 AND id = $2 AND deleted_at IS NULL",

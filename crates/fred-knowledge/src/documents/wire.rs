@@ -137,12 +137,17 @@ impl From<DocumentRow> for Document {
             _ if is_converted => (Done, InProgress),
             _ => (InProgress, NotStarted),
         };
-        let stages = [("raw", Done), ("preview", preview), ("vector", vector)].map(|(name, status)| (name.to_owned(), status));
+        let stages = [("raw", Done), ("preview", preview), ("vector", vector)]
+            .map(|(name, status)| (name.to_owned(), status));
         let failed = stages.iter().filter(|(_, status)| *status == Failed);
         let errors = failed.map(|(name, _)| name.clone()).zip(row.error.clone()).collect();
         let format = Format::from_file_name(row.path.name()).ok();
         Self {
-            identity: Identity { document_uid: row.id, document_name: row.path.name().to_owned(), title: row.title },
+            identity: Identity {
+                document_uid: row.id,
+                document_name: row.path.name().to_owned(),
+                title: row.title,
+            },
             source: Source {
                 source_type: "push".into(),
                 retrievable: row.live_version_id.is_some(),
@@ -157,7 +162,12 @@ impl From<DocumentRow> for Document {
             },
             tags: Tags {
                 tag_ids: row.folder_id.into_iter().collect(),
-                tag_names: row.path.parent().iter().map(|folder| folder.name().to_owned()).collect(),
+                tag_names: row
+                    .path
+                    .parent()
+                    .iter()
+                    .map(|folder| folder.name().to_owned())
+                    .collect(),
             },
             processing: Processing {
                 state: row.state,

@@ -66,7 +66,11 @@ async fn list_tags(
     let scope = knowledge.access.scope(&caller, query.team_id.as_deref()).await?;
     let folders = knowledge.folders(&scope).await.map_err(ApiError::internal)?;
     let mut contents = knowledge.folder_contents(&scope).await.map_err(ApiError::internal)?;
-    let prefix = query.path_prefix.as_deref().map(|prefix| prefix.trim_matches('/')).filter(|prefix| !prefix.is_empty());
+    let prefix = query
+        .path_prefix
+        .as_deref()
+        .map(|prefix| prefix.trim_matches('/'))
+        .filter(|prefix| !prefix.is_empty());
     let tags = folders
         .into_iter()
         .filter(|folder| prefix.is_none_or(|prefix| folder.path.is_within(prefix)))
@@ -98,7 +102,9 @@ async fn create_tag(
     let scope = knowledge.access.grant(&caller, tag.team_id.as_deref()).await?;
     let path = LibraryPath::default()
         .folder(&tag.name)
-        .and_then(|_| LibraryPath::default().folder(&format!("{}/{}", tag.path.unwrap_or_default(), tag.name)))
+        .and_then(|_| {
+            LibraryPath::default().folder(&format!("{}/{}", tag.path.unwrap_or_default(), tag.name))
+        })
         .map_err(|error| KnowledgeError::invalid("name", error))?;
     let folder = knowledge.create_folder(&scope, &path, tag.description.as_deref()).await?;
     Ok((StatusCode::CREATED, Json(Tag::new(&scope, folder, None))))

@@ -15,24 +15,35 @@ impl Knowledge {
     }
 
     pub(crate) async fn folder(&self, scope: &Scope, id: &str) -> Result<Folder, KnowledgeError> {
-        sqlx::query_as("SELECT id, path, description, created_at FROM folders WHERE team_id = $1 AND id = $2")
-            .bind(scope.team_id())
-            .bind(id)
-            .fetch_optional(self.db.read())
-            .await?
-            .ok_or(KnowledgeError::UnknownFolder)
+        sqlx::query_as(
+            "SELECT id, path, description, created_at FROM folders WHERE team_id = $1 AND id = $2",
+        )
+        .bind(scope.team_id())
+        .bind(id)
+        .fetch_optional(self.db.read())
+        .await?
+        .ok_or(KnowledgeError::UnknownFolder)
     }
 
     /// The ids of `roots` and of every folder below them. Unknown ids add nothing.
-    pub(crate) async fn folder_trees(&self, scope: &Scope, roots: &[String]) -> sqlx::Result<Vec<String>> {
+    pub(crate) async fn folder_trees(
+        &self,
+        scope: &Scope,
+        roots: &[String],
+    ) -> sqlx::Result<Vec<String>> {
         let folders = self.folders(scope).await?;
         let roots: Vec<_> = folders.iter().filter(|folder| roots.contains(&folder.id)).collect();
-        let inside = folders.iter().filter(|folder| roots.iter().any(|root| folder.path.is_within(root.path.as_str())));
+        let inside = folders
+            .iter()
+            .filter(|folder| roots.iter().any(|root| folder.path.is_within(root.path.as_str())));
         Ok(inside.map(|folder| folder.id.clone()).collect())
     }
 
     /// The documents' ids, by the id of the folder that holds them.
-    pub(super) async fn folder_contents(&self, scope: &Scope) -> sqlx::Result<HashMap<String, Vec<String>>> {
+    pub(super) async fn folder_contents(
+        &self,
+        scope: &Scope,
+    ) -> sqlx::Result<HashMap<String, Vec<String>>> {
         let pairs: Vec<(String, String)> = sqlx::query_as(
             "SELECT folder_id, id FROM documents
              WHERE team_id = $1 AND deleted_at IS NULL AND folder_id IS NOT NULL",
@@ -57,13 +68,18 @@ impl Knowledge {
         if let Some(parent) = path.parent() {
             ensure_folder(&mut tx, scope, &parent).await?;
         }
-        let id = insert(&mut tx, scope, path, description).await?.ok_or(KnowledgeError::FolderExists)?;
+        let id =
+            insert(&mut tx, scope, path, description).await?.ok_or(KnowledgeError::FolderExists)?;
         tx.commit().await?;
         self.folder(scope, &id).await
     }
 
     /// Deletes the folder with everything below it.
-    pub(super) async fn delete_folder(&self, scope: &Granted<UpdateResources>, id: &str) -> Result<(), KnowledgeError> {
+    pub(super) async fn delete_folder(
+        &self,
+        scope: &Granted<UpdateResources>,
+        id: &str,
+    ) -> Result<(), KnowledgeError> {
         let below = format!("{}/", self.folder(scope, id).await?.path.as_str());
         let mut tx = self.db.write().await?;
         let documents: Vec<String> = sqlx::query_scalar(
@@ -97,12 +113,16 @@ pub(crate) async fn ensure_folder(
     path: &LibraryPath,
 ) -> sqlx::Result<String> {
     loop {
-        let existing = sqlx::query_scalar("SELECT id FROM folders WHERE team_id = $1 AND path = $2");
-        if let Some(id) = existing.bind(scope.team_id()).bind(path).fetch_optional(&mut **tx).await? {
+        let existing =
+            sqlx::query_scalar("SELECT id FROM folders WHERE team_id = $1 AND path = $2");
+        if let Some(id) =
+            existing.bind(scope.team_id()).bind(path).fetch_optional(&mut **tx).await?
+        {
             return Ok(id);
         }
         // Outermost first, so that concurrent uploads take their locks in one order.
-        let lineage: Vec<_> = std::iter::successors(Some(path.clone()), LibraryPath::parent).collect();
+        let lineage: Vec<_> =
+            std::iter::successors(Some(path.clone()), LibraryPath::parent).collect();
         for folder in lineage.iter().rev() {
             insert(tx, scope, folder, None).await?;
         }

@@ -40,7 +40,10 @@ impl Indexer {
     /// An index that is missing, in another format, or from another database is built anew.
     pub async fn open(owner: &DataLock, db: Db) -> Result<Self, KnowledgeError> {
         let folder = owner.dir().path().join("index");
-        let space = VectorSpace { model: EMBEDDING_MODEL.id.into(), dimensions: EMBEDDING_MODEL.dimensions };
+        let space = VectorSpace {
+            model: EMBEDDING_MODEL.id.into(),
+            dimensions: EMBEDDING_MODEL.dimensions,
+        };
         let writer = match IndexWriter::open(&folder, &space) {
             Some(writer) if outbox::continues_from(&db, writer.position()).await? => writer,
             _ => {
@@ -99,7 +102,9 @@ impl Indexer {
         }
         let mut writer = self.writer.lock().await;
         match sync::apply(&self.db, &mut writer, &entries).await {
-            Ok(indexed) => outbox::acknowledge(&self.db, &entries, writer.position(), &indexed).await?,
+            Ok(indexed) => {
+                outbox::acknowledge(&self.db, &entries, writer.position(), &indexed).await?
+            }
             Err(error) => {
                 block_in_place(|| writer.discard())?;
                 return Err(error);

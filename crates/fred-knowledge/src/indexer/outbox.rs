@@ -23,23 +23,36 @@ struct EntryRow {
 
 impl Indexer {
     /// Call it in the transaction that changes what the index should hold for a document.
-    pub async fn mark_stale(&self, tx: &mut Tx, scope: &Scope, document_id: &str) -> sqlx::Result<()> {
-        sqlx::query("INSERT INTO index_outbox (id, team_id, user_id, document_id) VALUES ($1, $2, $3, $4)")
-            .bind(new_id())
-            .bind(scope.team_id())
-            .bind(scope.user_id())
-            .bind(document_id)
-            .execute(&mut **tx)
-            .await?;
+    pub async fn mark_stale(
+        &self,
+        tx: &mut Tx,
+        scope: &Scope,
+        document_id: &str,
+    ) -> sqlx::Result<()> {
+        sqlx::query(
+            "INSERT INTO index_outbox (id, team_id, user_id, document_id) VALUES ($1, $2, $3, $4)",
+        )
+        .bind(new_id())
+        .bind(scope.team_id())
+        .bind(scope.user_id())
+        .bind(document_id)
+        .execute(&mut **tx)
+        .await?;
         tx.wake_on_commit(&self.bell);
         Ok(())
     }
 }
 
 pub(super) async fn oldest(db: &Db) -> sqlx::Result<Vec<Entry>> {
-    let rows = sqlx::query_as("SELECT id, team_id, user_id, document_id FROM index_outbox ORDER BY id LIMIT $1");
+    let rows = sqlx::query_as(
+        "SELECT id, team_id, user_id, document_id FROM index_outbox ORDER BY id LIMIT $1",
+    );
     let rows: Vec<EntryRow> = rows.bind(BATCH as i64).fetch_all(db.read()).await?;
-    let entry = |row: EntryRow| Entry { id: row.id, scope: row.scope.resume(), document_id: row.document_id };
+    let entry = |row: EntryRow| Entry {
+        id: row.id,
+        scope: row.scope.resume(),
+        document_id: row.document_id,
+    };
     Ok(rows.into_iter().map(entry).collect())
 }
 
@@ -77,10 +90,16 @@ pub(super) async fn refill(db: &Db) -> sqlx::Result<()> {
 }
 
 /// Documents change state here, so "ready" always means that a search finds them.
-pub(super) async fn acknowledge(db: &Db, entries: &[Entry], position: &str, indexed: &[Indexed]) -> sqlx::Result<()> {
+pub(super) async fn acknowledge(
+    db: &Db,
+    entries: &[Entry],
+    position: &str,
+    indexed: &[Indexed],
+) -> sqlx::Result<()> {
     let mut tx = db.write().await?;
     sqlx::query("UPDATE index_position SET position = $1").bind(position).execute(&mut *tx).await?;
-    let delete = sqlx::query(with_list("DELETE FROM index_outbox WHERE id IN ($1..)", entries.len()));
+    let delete =
+        sqlx::query(with_list("DELETE FROM index_outbox WHERE id IN ($1..)", entries.len()));
     entries.iter().fold(delete, |query, entry| query.bind(&entry.id)).execute(&mut *tx).await?;
     for document in indexed {
         sqlx::query("UPDATE documents SET state = $1 WHERE id = $2 AND latest_version_id = $3 AND state <> 'failed'")

@@ -37,7 +37,11 @@ struct PassageRow {
     vectors: Option<Vec<u8>>,
 }
 
-pub(super) async fn apply(db: &Db, writer: &mut IndexWriter, entries: &[Entry]) -> Result<Vec<Indexed>, KnowledgeError> {
+pub(super) async fn apply(
+    db: &Db,
+    writer: &mut IndexWriter,
+    entries: &[Entry],
+) -> Result<Vec<Indexed>, KnowledgeError> {
     let mut seen = HashSet::new();
     let mut indexed = Vec::new();
     for entry in entries {
@@ -50,18 +54,24 @@ pub(super) async fn apply(db: &Db, writer: &mut IndexWriter, entries: &[Entry]) 
     Ok(indexed)
 }
 
-async fn rewrite(db: &Db, writer: &mut IndexWriter, entry: &Entry) -> Result<Option<Indexed>, KnowledgeError> {
+async fn rewrite(
+    db: &Db,
+    writer: &mut IndexWriter,
+    entry: &Entry,
+) -> Result<Option<Indexed>, KnowledgeError> {
     block_in_place(|| writer.remove(&entry.document_id))?;
     let live = sqlx::query_as::<_, LiveVersion>(
         "SELECT v.id, d.folder_id, d.path, v.embedded_with
          FROM documents d JOIN versions v ON v.id = d.live_version_id
          WHERE d.team_id = $1 AND d.id = $2 AND d.deleted_at IS NULL",
     );
-    let live = live.bind(entry.scope.team_id()).bind(&entry.document_id).fetch_optional(db.read()).await?;
+    let live =
+        live.bind(entry.scope.team_id()).bind(&entry.document_id).fetch_optional(db.read()).await?;
     let Some(live) = live else { return Ok(None) };
 
     let team = entry.scope.team_id().to_owned();
-    let document = fred_index::Document { id: entry.document_id.clone(), team, folder: live.folder_id };
+    let document =
+        fred_index::Document { id: entry.document_id.clone(), team, folder: live.folder_id };
     for first in (0..).step_by(PASSAGES_PER_READ) {
         let rows: Vec<PassageRow> = sqlx::query_as(
             "SELECT p.id, p.section, p.language, p.table_header, p.text, e.vectors
@@ -75,7 +85,10 @@ async fn rewrite(db: &Db, writer: &mut IndexWriter, entry: &Entry) -> Result<Opt
         .fetch_all(db.read())
         .await?;
         let is_last = rows.len() < PASSAGES_PER_READ;
-        block_in_place(|| rows.into_iter().try_for_each(|row| writer.add(&document, &row.into_passage(&live.path))))?;
+        block_in_place(|| {
+            rows.into_iter()
+                .try_for_each(|row| writer.add(&document, &row.into_passage(&live.path)))
+        })?;
         if is_last {
             break;
         }
@@ -88,7 +101,8 @@ impl PassageRow {
     /// A passage is also found by its file's name, its headings and its table's columns.
     fn into_passage(self, path: &LibraryPath) -> fred_index::Passage {
         let stem = path.name().rsplit_once('.').map_or(path.name(), |(stem, _)| stem);
-        let parts = [Some(stem), self.section.as_deref(), self.table_header.as_deref(), Some(&self.text)];
+        let parts =
+            [Some(stem), self.section.as_deref(), self.table_header.as_deref(), Some(&self.text)];
         let bytes = self.vectors.unwrap_or_default();
         fred_index::Passage {
             id: self.id,

@@ -51,8 +51,10 @@ impl Handler for Converter {
         };
 
         let format = Format::from_file_name(path.name()).map_err(failure)?;
-        let converted = parsers.convert(format, &blobs.read(&job.version_id).await?).await.map_err(failure)?;
-        let (passages, converted) = tokio::task::spawn_blocking(|| (passages(&converted.markdown), converted)).await?;
+        let converted =
+            parsers.convert(format, &blobs.read(&job.version_id).await?).await.map_err(failure)?;
+        let (passages, converted) =
+            tokio::task::spawn_blocking(|| (passages(&converted.markdown), converted)).await?;
 
         let mut tx = db.write().await?;
         for (ordinal, passage) in passages.iter().enumerate() {
@@ -66,15 +68,27 @@ impl Handler for Converter {
             indexer.mark_stale(&mut tx, scope, &job.document_id).await?;
             tasks.enqueue(&mut tx, scope, &Embed(job.clone())).await?;
             if versions > 1 {
-                tasks.enqueue(&mut tx, scope, &Prune { document_id: job.document_id.clone() }).await?;
+                tasks
+                    .enqueue(&mut tx, scope, &Prune { document_id: job.document_id.clone() })
+                    .await?;
             }
         }
         lease.finish(tx).await
     }
 
-    async fn give_up(&self, tx: &mut Tx, scope: &Scope, job: &Convert, reason: &str) -> sqlx::Result<()> {
+    async fn give_up(
+        &self,
+        tx: &mut Tx,
+        scope: &Scope,
+        job: &Convert,
+        reason: &str,
+    ) -> sqlx::Result<()> {
         mark_failed(tx, scope, job, reason).await?;
-        self.0.tasks.enqueue(tx, scope, &Prune { document_id: job.document_id.clone() }).await.map(drop)
+        self.0
+            .tasks
+            .enqueue(tx, scope, &Prune { document_id: job.document_id.clone() })
+            .await
+            .map(drop)
     }
 }
 
@@ -83,7 +97,12 @@ fn failure(error: ConvertError) -> TaskError {
 }
 
 /// An earlier attempt may have stored the same passage.
-async fn insert_passage(tx: &mut Tx, version_id: &str, ordinal: usize, passage: &Passage) -> sqlx::Result<()> {
+async fn insert_passage(
+    tx: &mut Tx,
+    version_id: &str,
+    ordinal: usize,
+    passage: &Passage,
+) -> sqlx::Result<()> {
     sqlx::query(
         "INSERT INTO passages (id, version_id, ordinal, start_char, page, slide, section, language, table_header, text)
          VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT DO NOTHING",
@@ -108,7 +127,14 @@ async fn go_live(tx: &mut Tx, job: &Convert, converted: &Converted) -> sqlx::Res
     let promoted = sqlx::query(
         "UPDATE documents SET live_version_id = $1 WHERE id = $2 AND latest_version_id = $1 AND deleted_at IS NULL",
     );
-    if promoted.bind(&job.version_id).bind(&job.document_id).execute(&mut **tx).await?.rows_affected() == 0 {
+    if promoted
+        .bind(&job.version_id)
+        .bind(&job.document_id)
+        .execute(&mut **tx)
+        .await?
+        .rows_affected()
+        == 0
+    {
         return Ok(false);
     }
     sqlx::query("UPDATE versions SET title = $1, page_count = $2, warnings = $3 WHERE id = $4")

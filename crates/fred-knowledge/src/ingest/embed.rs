@@ -36,7 +36,12 @@ impl Handler for PassageEmbedder {
         self.0.embedder.ready().await;
     }
 
-    async fn run(&self, scope: &Scope, Embed(job): &Embed, lease: &Lease) -> Result<Done, TaskError> {
+    async fn run(
+        &self,
+        scope: &Scope,
+        Embed(job): &Embed,
+        lease: &Lease,
+    ) -> Result<Done, TaskError> {
         let Knowledge { db, embedder, indexer, .. } = &*self.0;
         let embedder = embedder.ready().await;
         let mut after = -1;
@@ -58,7 +63,8 @@ impl Handler for PassageEmbedder {
             .fetch_all(db.read())
             .await?;
             after = batch.last().map_or(after, |(_, ordinal, _)| *ordinal);
-            let (ids, texts): (Vec<_>, Vec<_>) = batch.into_iter().map(|(id, _, text)| (id, text)).unzip();
+            let (ids, texts): (Vec<_>, Vec<_>) =
+                batch.into_iter().map(|(id, _, text)| (id, text)).unzip();
             let embedded = embedder.embed_passages(texts).await?;
 
             let mut tx = db.write().await?;
@@ -79,8 +85,20 @@ impl Handler for PassageEmbedder {
         }
     }
 
-    async fn give_up(&self, tx: &mut Tx, scope: &Scope, Embed(job): &Embed, reason: &str) -> sqlx::Result<()> {
-        mark_failed(tx, scope, job, &format!("only keywords find it ({reason}); add it again to retry")).await
+    async fn give_up(
+        &self,
+        tx: &mut Tx,
+        scope: &Scope,
+        Embed(job): &Embed,
+        reason: &str,
+    ) -> sqlx::Result<()> {
+        mark_failed(
+            tx,
+            scope,
+            job,
+            &format!("only keywords find it ({reason}); add it again to retry"),
+        )
+        .await
     }
 }
 

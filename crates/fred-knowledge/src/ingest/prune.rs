@@ -48,7 +48,10 @@ impl Handler for Pruner {
         }
         let mut tx = db.write().await?;
         for version_id in &replaced {
-            sqlx::query("DELETE FROM versions WHERE id = $1").bind(version_id).execute(&mut *tx).await?;
+            sqlx::query("DELETE FROM versions WHERE id = $1")
+                .bind(version_id)
+                .execute(&mut *tx)
+                .await?;
         }
         lease.finish(tx).await
     }

@@ -41,7 +41,12 @@ pub(super) struct MatchRow {
 
 impl Knowledge {
     /// The first `wanted` hits whose documents the database still has, in this team.
-    pub(super) async fn live_matches(&self, scope: &Scope, mut hits: Vec<Hit>, wanted: usize) -> sqlx::Result<Vec<Match>> {
+    pub(super) async fn live_matches(
+        &self,
+        scope: &Scope,
+        mut hits: Vec<Hit>,
+        wanted: usize,
+    ) -> sqlx::Result<Vec<Match>> {
         let mut matches = Vec::new();
         while matches.len() < wanted && !hits.is_empty() {
             let batch: Vec<_> = hits.drain(..hits.len().min(wanted - matches.len())).collect();
@@ -82,7 +87,10 @@ impl Match {
         }
         let scored = windows.into_iter().enumerate().map(|(index, window)| {
             let similarity = self.similarities.get(index).copied().unwrap_or(0.0);
-            (similarity + keywords.coverage(&passage.text[window.clone()], passage.language()), window)
+            (
+                similarity + keywords.coverage(&passage.text[window.clone()], passage.language()),
+                window,
+            )
         });
         // Of equals, the first.
         scored.min_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, window)| window).unwrap_or_default()
@@ -99,7 +107,9 @@ impl Match {
             rank: Some(rank),
             file_name: Some(path.name().to_owned()),
             file_path: Some(path.as_str().to_owned()),
-            mime_type: Format::from_file_name(path.name()).ok().map(|format| format.mime_type().to_owned()),
+            mime_type: Format::from_file_name(path.name())
+                .ok()
+                .map(|format| format.mime_type().to_owned()),
             page: passage.page.map(|page| page as u32),
             slide_id: passage.slide.map(|slide| slide as u32),
             section: passage.section.clone(),

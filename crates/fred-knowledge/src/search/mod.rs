@@ -54,16 +54,27 @@ struct Retrieved {
 }
 
 impl Knowledge {
-    pub async fn search(&self, scope: &Scope, request: &SearchRequest) -> Result<Findings, KnowledgeError> {
-        let Retrieved { matches, keywords, keywords_only, .. } = self.retrieve(scope, request).await?;
+    pub async fn search(
+        &self,
+        scope: &Scope,
+        request: &SearchRequest,
+    ) -> Result<Findings, KnowledgeError> {
+        let Retrieved { matches, keywords, keywords_only, .. } =
+            self.retrieve(scope, request).await?;
         let highlight = move || {
-            let hits = (1..).zip(&matches).map(|(rank, found)| found.to_hit(rank, found.best_window(&keywords)));
+            let hits = (1..)
+                .zip(&matches)
+                .map(|(rank, found)| found.to_hit(rank, found.best_window(&keywords)));
             hits.collect()
         };
         Ok(Findings { hits: spawn_blocking(highlight).await?, keywords_only })
     }
 
-    async fn retrieve(&self, scope: &Scope, request: &SearchRequest) -> Result<Retrieved, KnowledgeError> {
+    async fn retrieve(
+        &self,
+        scope: &Scope,
+        request: &SearchRequest,
+    ) -> Result<Retrieved, KnowledgeError> {
         let top_k = request.checked_top_k()?;
         // An empty library is no reason to download a model.
         if self.indexer.index.is_empty() || request.include_corpus_scope == Some(false) {
@@ -85,9 +96,11 @@ impl Knowledge {
         let filter = self.filter(scope, request).await?;
         let (index, question) = (self.indexer.index.clone(), request.question.clone());
         let (results, meaning) = spawn_blocking(move || {
-            let vector = embedder.as_ref().map(|embedder| embedder.embed_now(&question)).transpose()?;
+            let vector =
+                embedder.as_ref().map(|embedder| embedder.embed_now(&question)).transpose()?;
             // More than asked for, in case the index is a moment behind a deletion.
-            let results = index.search(&question, vector.as_deref(), &filter, ranking, 2 * top_k)?;
+            let results =
+                index.search(&question, vector.as_deref(), &filter, ranking, 2 * top_k)?;
             Ok::<_, KnowledgeError>((results, embedder.zip(vector)))
         })
         .await??;
@@ -109,11 +122,17 @@ impl Knowledge {
 impl SearchRequest {
     fn checked_top_k(&self) -> Result<usize, KnowledgeError> {
         if self.question.trim().is_empty() || self.question.chars().count() > MAX_QUESTION_CHARS {
-            return Err(KnowledgeError::invalid("question", format!("a question has 1 to {MAX_QUESTION_CHARS} characters")));
+            return Err(KnowledgeError::invalid(
+                "question",
+                format!("a question has 1 to {MAX_QUESTION_CHARS} characters"),
+            ));
         }
         match self.top_k.unwrap_or(10) {
             top_k @ 1..=MAX_TOP_K => Ok(top_k),
-            _ => Err(KnowledgeError::invalid("top_k", format!("a search returns 1 to {MAX_TOP_K} hits"))),
+            _ => Err(KnowledgeError::invalid(
+                "top_k",
+                format!("a search returns 1 to {MAX_TOP_K} hits"),
+            )),
         }
     }
 }

@@ -28,7 +28,11 @@ struct Candidate<'a> {
 
 impl Knowledge {
     /// Each hit's content and highlight are one sentence. No hits: the documents do not answer.
-    pub async fn quote(&self, scope: &Scope, request: &SearchRequest) -> Result<Findings, KnowledgeError> {
+    pub async fn quote(
+        &self,
+        scope: &Scope,
+        request: &SearchRequest,
+    ) -> Result<Findings, KnowledgeError> {
         let retrieved = self.retrieve(scope, request).await?;
         let keywords_only = retrieved.keywords_only.clone();
         let hits = tokio::task::spawn_blocking(move || best_sentences(&retrieved)).await??;
@@ -37,16 +41,21 @@ impl Knowledge {
 }
 
 fn best_sentences(retrieved: &Retrieved) -> Result<Vec<VectorSearchHit>, InferenceError> {
-    let mut candidates: Vec<_> = retrieved.matches.iter().flat_map(|found| candidates(found, retrieved)).collect();
+    let mut candidates: Vec<_> =
+        retrieved.matches.iter().flat_map(|found| candidates(found, retrieved)).collect();
     candidates.sort_by(|a, b| b.promise().total_cmp(&a.promise()));
     candidates.truncate(SHORTLIST);
     if let Some((embedder, question)) = &retrieved.meaning {
-        for candidate in candidates.iter_mut().filter(|candidate| !candidate.found.similarities.is_empty()) {
+        for candidate in
+            candidates.iter_mut().filter(|candidate| !candidate.found.similarities.is_empty())
+        {
             let sentence = embedder.embed_now(candidate.text())?;
             candidate.similarity = Some(sentence.iter().zip(question).map(|(a, b)| a * b).sum());
         }
     }
-    candidates.retain(|candidate| candidate.coverage.max(candidate.similarity.unwrap_or(0.0)) >= MIN_RELEVANCE);
+    candidates.retain(|candidate| {
+        candidate.coverage.max(candidate.similarity.unwrap_or(0.0)) >= MIN_RELEVANCE
+    });
     candidates.sort_by(|a, b| b.score().total_cmp(&a.score()));
 
     let floor = candidates.first().map_or(0.0, |best| best.score() * SHARE_OF_BEST);
@@ -54,7 +63,9 @@ fn best_sentences(retrieved: &Retrieved) -> Result<Vec<VectorSearchHit>, Inferen
     for candidate in candidates.iter().take_while(|candidate| candidate.score() >= floor) {
         let quote = candidate.to_hit(quotes.len() as u32 + 1);
         // Overlapping passages, and copies of a document, repeat sentences.
-        if quotes.len() < MAX_QUOTES && quotes.iter().all(|earlier| earlier.content != quote.content) {
+        if quotes.len() < MAX_QUOTES
+            && quotes.iter().all(|earlier| earlier.content != quote.content)
+        {
             quotes.push(quote);
         }
     }
@@ -64,7 +75,11 @@ fn best_sentences(retrieved: &Retrieved) -> Result<Vec<VectorSearchHit>, Inferen
 fn candidates<'a>(found: &'a Match, retrieved: &Retrieved) -> Vec<Candidate<'a>> {
     let passage = &found.row.passage;
     let coverage = |text: &str| retrieved.keywords.coverage(text, passage.language());
-    let of_passage = coverage(&format!("{}\n{}", passage.section.as_deref().unwrap_or_default(), passage.content()));
+    let of_passage = coverage(&format!(
+        "{}\n{}",
+        passage.section.as_deref().unwrap_or_default(),
+        passage.content()
+    ));
     let best_window = found.best_window(&retrieved.keywords);
     let candidate = |span: Range<usize>| Candidate {
         found,
@@ -94,6 +109,10 @@ impl Candidate<'_> {
         let hit = self.found.to_hit(rank, self.span.clone());
         let header = hit.highlight.as_ref().and_then(|highlight| highlight.table_header.as_deref());
         let unwrapped = self.text().split_whitespace().collect::<Vec<_>>().join(" ");
-        VectorSearchHit { content: format!("{}{unwrapped}", header.unwrap_or_default()), score: self.score(), ..hit }
+        VectorSearchHit {
+            content: format!("{}{unwrapped}", header.unwrap_or_default()),
+            score: self.score(),
+            ..hit
+        }
     }
 }

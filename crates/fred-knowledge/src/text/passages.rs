@@ -43,7 +43,8 @@ pub(crate) fn passages(markdown: &str) -> Vec<Passage> {
                 Some(Anchor::Slide(number)) => (None, Some(number.into())),
                 None => (None, None),
             };
-            let own_language = if text.len() == markdown.trim().len() { None } else { Language::detect(text) };
+            let own_language =
+                if text.len() == markdown.trim().len() { None } else { Language::detect(text) };
             passages.push(Passage {
                 text: text.to_owned(),
                 start_char,
@@ -73,9 +74,15 @@ impl Passage {
         let span = trimmed(&self.text, span);
         let start = self.start_char as usize + self.text[..span.start].chars().count();
         let content = self.content();
-        let table_header = Tables::find(&content).header_above(content.len() - self.text.len() + span.start);
+        let table_header =
+            Tables::find(&content).header_above(content.len() - self.text.len() + span.start);
         let text = &self.text[span];
-        Highlight { start, end: start + text.chars().count(), text: text.to_owned(), table_header: table_header.map(str::to_owned) }
+        Highlight {
+            start,
+            end: start + text.chars().count(),
+            text: text.to_owned(),
+            table_header: table_header.map(str::to_owned),
+        }
     }
 }
 
@@ -89,7 +96,8 @@ mod tests {
     fn passages_know_their_page_and_headings() {
         let markdown = "<!-- page 1 -->\n# Leave\n## Holidays\nFirst.\n```\n# not a heading\n```\n\
                         <!-- page 2 -->\nSecond.\n\nSickness\n---\nThird.";
-        let places: Vec<_> = passages(markdown).into_iter().map(|p| (p.page.unwrap(), p.section.unwrap())).collect();
+        let places: Vec<_> =
+            passages(markdown).into_iter().map(|p| (p.page.unwrap(), p.section.unwrap())).collect();
         let expected = [(1, "Leave > Holidays"), (2, "Leave > Holidays"), (2, "Leave > Sickness")];
         assert_eq!(places, expected.map(|(page, section)| (page, section.to_owned())));
     }
@@ -97,7 +105,8 @@ mod tests {
     #[test]
     fn a_long_table_is_cut_between_rows_under_its_header() {
         let header = "| Part | Price |\n| --- | --- |\n";
-        let rows: String = (0..2000).map(|n| format!("| Bolt no. {n}. Steel | {n} € |\n")).collect();
+        let rows: String =
+            (0..2000).map(|n| format!("| Bolt no. {n}. Steel | {n} € |\n")).collect();
         let passages = passages(&format!("{header}{rows}"));
         assert!(passages.len() > 5);
         for passage in passages {

@@ -31,7 +31,11 @@ pub(super) fn sections(markdown: &str) -> Vec<Section> {
             let span = trimmed(markdown, span);
             let names: Vec<_> = trail.iter().map(|heading| heading.text.as_str()).collect();
             if !span.is_empty() {
-                sections.push(Section { span, anchor, headings: (!names.is_empty()).then(|| names.join(" > ")) });
+                sections.push(Section {
+                    span,
+                    anchor,
+                    headings: (!names.is_empty()).then(|| names.join(" > ")),
+                });
             }
         };
         let (mut start, mut body_start) = (page.start, page.start);
@@ -85,11 +89,15 @@ fn headings(markdown: &str, page: Range<usize>) -> Vec<Heading> {
                 depth -= 1;
                 if let TagEnd::Heading(_) = tag {
                     // Longer ones are paragraphs that happen to stand above a line of dashes.
-                    let is_title = |heading: &Heading| (1..=MAX_HEADING_CHARS).contains(&heading.text.chars().count());
+                    let is_title = |heading: &Heading| {
+                        (1..=MAX_HEADING_CHARS).contains(&heading.text.chars().count())
+                    };
                     headings.extend(open.take().filter(is_title));
                 }
             }
-            Event::Text(text) | Event::Code(text) => open.iter_mut().for_each(|heading| heading.text.push_str(&text)),
+            Event::Text(text) | Event::Code(text) => {
+                open.iter_mut().for_each(|heading| heading.text.push_str(&text))
+            }
             Event::SoftBreak => open.iter_mut().for_each(|heading| heading.text.push(' ')),
             _ => {}
         }

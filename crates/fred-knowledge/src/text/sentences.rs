@@ -25,7 +25,11 @@ pub(crate) fn sentences(text: &str) -> Vec<Range<usize>> {
         let unwrapped = text[block.clone()].replace('\n', " ");
         for (offset, sentence) in unwrapped.split_sentence_bound_indices() {
             let start = block.start + offset;
-            sentences.extend(split(sentence, MAX_TOKENS, 0).into_iter().map(|part| start + part.start..start + part.end));
+            sentences.extend(
+                split(sentence, MAX_TOKENS, 0)
+                    .into_iter()
+                    .map(|part| start + part.start..start + part.end),
+            );
         }
     }
     sentences
@@ -39,7 +43,11 @@ fn blocks(text: &str) -> Vec<Range<usize>> {
         if is_rule(line) {
             blocks.pop_if(|header| is_row(&text[header.clone()]));
         }
-        if content.is_empty() || content.starts_with('#') || content.starts_with("```") || is_rule(line) {
+        if content.is_empty()
+            || content.starts_with('#')
+            || content.starts_with("```")
+            || is_rule(line)
+        {
             is_open = false;
         } else {
             let item = after_bullet(content);
@@ -56,7 +64,8 @@ fn blocks(text: &str) -> Vec<Range<usize>> {
 
 fn after_bullet(line: &str) -> Option<&str> {
     let (marker, rest) = line.split_once(' ')?;
-    let is_number = marker.strip_suffix(['.', ')']).is_some_and(|number| number.parse::<u8>().is_ok());
+    let is_number =
+        marker.strip_suffix(['.', ')']).is_some_and(|number| number.parse::<u8>().is_ok());
     (is_number || matches!(marker, "-" | "*" | "+" | "•")).then_some(rest)
 }
 
@@ -68,6 +77,9 @@ mod tests {
     fn statements_are_kept_whole() {
         let text = "# Leave\nStaff get 25 days\neach year. More is rare.\n\n- one\n2. two\n\n| A | B |\n|---|---|\n| x. Y | z |";
         let found: Vec<_> = sentences(text).into_iter().map(|span| &text[span]).collect();
-        assert_eq!(found, ["Staff get 25 days\neach year.", "More is rare.", "one", "two", "| x. Y | z |"]);
+        assert_eq!(
+            found,
+            ["Staff get 25 days\neach year.", "More is rare.", "one", "two", "| x. Y | z |"]
+        );
     }
 }

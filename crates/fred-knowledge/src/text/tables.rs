@@ -22,9 +22,14 @@ impl<'a> Tables<'a> {
             if is_row(previous) && is_rule(line) {
                 let start = offset - previous.len();
                 // A table may follow another with no line between them.
-                tables.last_mut().into_iter().for_each(|last| last.rows.end = last.rows.end.min(start));
+                tables
+                    .last_mut()
+                    .into_iter()
+                    .for_each(|last| last.rows.end = last.rows.end.min(start));
                 tables.push(Table { header: &text[start..end], rows: end..end });
-            } else if let Some(table) = tables.last_mut().filter(|table| table.rows.end == offset && is_row(line)) {
+            } else if let Some(table) =
+                tables.last_mut().filter(|table| table.rows.end == offset && is_row(line))
+            {
                 table.rows.end = end;
             }
             (offset, previous) = (end, line);
@@ -34,7 +39,8 @@ impl<'a> Tables<'a> {
 
     pub fn header_above(&self, offset: usize) -> Option<&'a str> {
         let table = self.0.get(self.0.partition_point(|table| table.rows.end <= offset))?;
-        (table.rows.contains(&offset) && table.header.len() <= MAX_HEADER_BYTES).then_some(table.header)
+        (table.rows.contains(&offset) && table.header.len() <= MAX_HEADER_BYTES)
+            .then_some(table.header)
     }
 }
 
@@ -43,5 +49,7 @@ pub(super) fn is_row(line: &str) -> bool {
 }
 
 pub(super) fn is_rule(line: &str) -> bool {
-    is_row(line) && line.contains('-') && line.trim().chars().all(|c| matches!(c, '|' | '-' | ':' | ' '))
+    is_row(line)
+        && line.contains('-')
+        && line.trim().chars().all(|c| matches!(c, '|' | '-' | ':' | ' '))
 }

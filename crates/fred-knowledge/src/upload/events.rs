@@ -51,7 +51,16 @@ impl UploadEvent {
     pub(super) fn new(step: UploadStep, filename: Option<String>) -> Self {
         let status = UploadStatus::Success;
         let warnings = Vec::new();
-        Self { step, status, filename, outcome: None, error: None, warnings, document_uid: None, task_id: None }
+        Self {
+            step,
+            status,
+            filename,
+            outcome: None,
+            error: None,
+            warnings,
+            document_uid: None,
+            task_id: None,
+        }
     }
 
     pub(super) fn done(any_failed: bool) -> Self {

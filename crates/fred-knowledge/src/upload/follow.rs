@@ -14,7 +14,12 @@ const POLL: Duration = Duration::from_millis(500);
 const NO_VECTORS_YET: &str = "only keywords find it until the embedding model is available";
 
 impl Knowledge {
-    pub(super) async fn follow(&self, scope: &Scope, files: Vec<Registered>, client: UnboundedSender<UploadEvent>) {
+    pub(super) async fn follow(
+        &self,
+        scope: &Scope,
+        files: Vec<Registered>,
+        client: UnboundedSender<UploadEvent>,
+    ) {
         let mut any_failed = false;
         let mut send = |event: UploadEvent| {
             any_failed |= event.outcome == Some(UploadOutcome::Failed);
@@ -30,13 +35,17 @@ impl Knowledge {
 
         let mut commits = self.indexer.commits();
         while !pending.is_empty() && !client.is_closed() {
-            let ids: Vec<_> = pending.iter().filter_map(|file| file.event.document_uid.as_deref()).collect();
+            let ids: Vec<_> =
+                pending.iter().filter_map(|file| file.event.document_uid.as_deref()).collect();
             match self.documents(scope, &ids).await {
                 Ok(documents) => {
-                    let documents: HashMap<_, _> = documents.iter().map(|d| (&d.identity.document_uid, d)).collect();
-                    let lacks_embedder = matches!(self.embedder.state(), EmbedderState::Unavailable(_));
+                    let documents: HashMap<_, _> =
+                        documents.iter().map(|d| (&d.identity.document_uid, d)).collect();
+                    let lacks_embedder =
+                        matches!(self.embedder.state(), EmbedderState::Unavailable(_));
                     pending.retain(|file| {
-                        let document = file.event.document_uid.as_ref().and_then(|id| documents.get(id));
+                        let document =
+                            file.event.document_uid.as_ref().and_then(|id| documents.get(id));
                         ending(file, document.copied(), lacks_embedder).map(&mut send).is_none()
                     });
                 }
@@ -51,15 +60,23 @@ impl Knowledge {
 }
 
 /// `None` while there is more to wait for.
-fn ending(file: &Registered, document: Option<&Document>, lacks_embedder: bool) -> Option<UploadEvent> {
+fn ending(
+    file: &Registered,
+    document: Option<&Document>,
+    lacks_embedder: bool,
+) -> Option<UploadEvent> {
     let mut event = UploadEvent { step: UploadStep::Finished, ..file.event.clone() };
-    let Some(Document { processing, .. }) = document.filter(|document| document.file.sha256 == file.sha256) else {
+    let Some(Document { processing, .. }) =
+        document.filter(|document| document.file.sha256 == file.sha256)
+    else {
         return Some(event.failed("it was deleted or replaced before it was indexed"));
     };
     event.warnings.clone_from(&processing.warnings);
     match processing.state {
         DocumentState::Ready => Some(event.ended(file.on_success)),
-        DocumentState::Failed => Some(event.failed(processing.error.as_deref().unwrap_or_default())),
+        DocumentState::Failed => {
+            Some(event.failed(processing.error.as_deref().unwrap_or_default()))
+        }
         DocumentState::Searchable if lacks_embedder => {
             event.warnings.push(NO_VECTORS_YET.into());
             Some(event.ended(file.on_success))

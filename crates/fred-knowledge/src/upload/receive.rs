@@ -48,7 +48,11 @@ impl Received {
         outcome
     }
 
-    async fn read_fields(&mut self, knowledge: &Knowledge, mut body: Multipart) -> Result<(), ApiError> {
+    async fn read_fields(
+        &mut self,
+        knowledge: &Knowledge,
+        mut body: Multipart,
+    ) -> Result<(), ApiError> {
         while let Some(field) = body.next_field().await.map_err(malformed)? {
             match field.name() {
                 Some("metadata_json") => self.metadata = read_metadata(field).await?,
@@ -57,7 +61,10 @@ impl Received {
             }
         }
         if self.files.is_empty() {
-            return Err(ApiError::invalid(&["body", "files"], "send each file in a field named `files`"));
+            return Err(ApiError::invalid(
+                &["body", "files"],
+                "send each file in a field named `files`",
+            ));
         }
         Ok(())
     }
@@ -65,7 +72,8 @@ impl Received {
     async fn read_file(&mut self, knowledge: &Knowledge, field: Field<'_>) -> Result<(), ApiError> {
         let index = self.files.len();
         if index == MAX_FILES_PER_UPLOAD {
-            let message = format!("an upload holds at most {MAX_FILES_PER_UPLOAD} files; send several");
+            let message =
+                format!("an upload holds at most {MAX_FILES_PER_UPLOAD} files; send several");
             return Err(ApiError::invalid(&["body", "files"], message));
         }
         let name = field.file_name().unwrap_or_default().to_owned();
@@ -124,5 +132,8 @@ async fn read_metadata(mut field: Field<'_>) -> Result<UploadMetadata, ApiError>
 }
 
 fn malformed(error: MultipartError) -> ApiError {
-    ApiError::new(error.status(), format!("the upload broke off or is malformed: {}", error.body_text()))
+    ApiError::new(
+        error.status(),
+        format!("the upload broke off or is malformed: {}", error.body_text()),
+    )
 }

@@ -9,7 +9,10 @@ use super::{
     UploadEvent, UploadOutcome, UploadStep,
     receive::{Received, UploadMetadata},
 };
-use crate::{DocumentState, Knowledge, KnowledgeError, folders::ensure_folder, ingest::Convert, path::LibraryPath};
+use crate::{
+    DocumentState, Knowledge, KnowledgeError, folders::ensure_folder, ingest::Convert,
+    path::LibraryPath,
+};
 
 /// Keeps the wait of other writers, such as chats, to milliseconds.
 const FILES_PER_COMMIT: usize = 25;
@@ -47,14 +50,19 @@ impl Knowledge {
                 let path = destination.file(&file.name).map_err(|error| error.to_string());
                 registered.push(match (&file.blob, &path) {
                     (Err(reason), _) | (_, Err(reason)) => Registered::refused(&file.name, reason),
-                    (Ok(_), Ok(path)) if !seen.insert(path.clone()) => {
-                        Registered::refused(&file.name, "another file of this upload has the same path; rename one")
+                    (Ok(_), Ok(path)) if !seen.insert(path.clone()) => Registered::refused(
+                        &file.name,
+                        "another file of this upload has the same path; rename one",
+                    ),
+                    (Ok(blob), Ok(path)) => {
+                        self.register_file(&mut tx, scope, &file.name, path, blob).await?
                     }
-                    (Ok(blob), Ok(path)) => self.register_file(&mut tx, scope, &file.name, path, blob).await?,
                 });
             }
             // Given up before the commit: one that reports an error may still have taken effect.
-            for (file, _) in batch.iter_mut().zip(&registered[first..]).filter(|(_, r)| r.is_blob_used) {
+            for (file, _) in
+                batch.iter_mut().zip(&registered[first..]).filter(|(_, r)| r.is_blob_used)
+            {
                 file.blob = Err(String::new());
             }
             tx.commit().await?;
@@ -70,10 +78,17 @@ impl Knowledge {
         let tagged = match metadata.tags.as_slice() {
             [] => LibraryPath::default(),
             [id] => self.folder(scope, id).await?.path,
-            _ => return Err(KnowledgeError::invalid("tags", "a document is in one folder; give at most one tag")),
+            _ => {
+                return Err(KnowledgeError::invalid(
+                    "tags",
+                    "a document is in one folder; give at most one tag",
+                ));
+            }
         };
         match &metadata.folder {
-            Some(folder) => tagged.folder(folder).map_err(|error| KnowledgeError::invalid("folder", error)),
+            Some(folder) => {
+                tagged.folder(folder).map_err(|error| KnowledgeError::invalid("folder", error))
+            }
             None => Ok(tagged),
         }
     }
@@ -128,7 +143,12 @@ impl Knowledge {
 impl Registered {
     fn refused(name: &str, reason: &str) -> Self {
         let event = UploadEvent::refused(name.to_owned(), reason);
-        Self { event, on_success: UploadOutcome::Failed, sha256: String::new(), is_blob_used: false }
+        Self {
+            event,
+            on_success: UploadOutcome::Failed,
+            sha256: String::new(),
+            is_blob_used: false,
+        }
     }
 }
 

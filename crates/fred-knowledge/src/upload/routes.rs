@@ -11,7 +11,10 @@ use tracing::Instrument;
 use utoipa::ToSchema;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
-use super::{UploadEvent, receive::{Received, UploadMetadata}};
+use super::{
+    UploadEvent,
+    receive::{Received, UploadMetadata},
+};
 use crate::Knowledge;
 
 pub(crate) fn routes() -> OpenApiRouter<Arc<Knowledge>> {
@@ -39,7 +42,8 @@ async fn upload_documents(
     body: Result<Multipart, MultipartRejection>,
 ) -> Result<Response, ApiError> {
     let scope = knowledge.access.grant(&caller, team.team_id.as_deref()).await?;
-    let body = body.map_err(|_| ApiError::invalid(&["body"], "send the files as multipart/form-data"))?;
+    let body =
+        body.map_err(|_| ApiError::invalid(&["body"], "send the files as multipart/form-data"))?;
 
     // Spawned, so that the unused blobs are removed even if the client leaves.
     let upload = async move {

@@ -13,7 +13,11 @@ const ERASED_TEXT: &str = "This quoted a document that has since been deleted.";
 
 impl Journal {
     /// Hides the session at once, which also ends its turn. Returns how many messages it had.
-    pub(crate) async fn delete_session(&self, scope: &Scope, session_id: &str) -> sqlx::Result<i64> {
+    pub(crate) async fn delete_session(
+        &self,
+        scope: &Scope,
+        session_id: &str,
+    ) -> sqlx::Result<i64> {
         let mut tx = self.db.write().await?;
         let messages = sqlx::query_scalar(
             "UPDATE sessions SET deleted_at = $1, open_exchange_id = NULL
@@ -33,11 +37,13 @@ impl Journal {
 
     async fn erase_session(&self, scope: &Scope, session_id: &str) -> sqlx::Result<()> {
         let mut tx = self.db.write().await?;
-        sqlx::query("DELETE FROM sessions WHERE id = $1 AND team_id = $2 AND deleted_at IS NOT NULL")
-            .bind(session_id)
-            .bind(scope.team_id())
-            .execute(&mut *tx)
-            .await?;
+        sqlx::query(
+            "DELETE FROM sessions WHERE id = $1 AND team_id = $2 AND deleted_at IS NOT NULL",
+        )
+        .bind(session_id)
+        .bind(scope.team_id())
+        .execute(&mut *tx)
+        .await?;
         tx.commit().await
     }
 
@@ -98,7 +104,11 @@ async fn rewrite(tx: &mut Tx, scope: &Scope, session_id: &str, rank: i64) -> sql
 }
 
 /// Removes from `entry` what it copied from erased documents. A model's own words stay.
-pub(super) async fn blank_erased(tx: &mut Tx, scope: &Scope, entry: &mut Entry) -> sqlx::Result<()> {
+pub(super) async fn blank_erased(
+    tx: &mut Tx,
+    scope: &Scope,
+    entry: &mut Entry,
+) -> sqlx::Result<()> {
     if entry.sources.is_empty() {
         return Ok(());
     }
@@ -118,7 +128,9 @@ pub(super) async fn blank_erased(tx: &mut Tx, scope: &Scope, entry: &mut Entry) 
         let uid = std::mem::take(&mut source.uid);
         *source = VectorSearchHit { uid, title: ERASED_TITLE.into(), ..Default::default() };
     }
-    if let Step::ToolResult { content: text, .. } | Step::Answer { text, model: None, .. } = &mut entry.step {
+    if let Step::ToolResult { content: text, .. } | Step::Answer { text, model: None, .. } =
+        &mut entry.step
+    {
         ERASED_TEXT.clone_into(text);
     }
     Ok(())

@@ -30,7 +30,8 @@ impl Journal {
         mut question: Entry,
     ) -> Result<Exchange, RuntimeError> {
         self.dir.ensure_room()?;
-        let mut exchange = Exchange { journal: self.clone(), scope, id: new_id(), session_id, first_rank: 0 };
+        let mut exchange =
+            Exchange { journal: self.clone(), scope, id: new_id(), session_id, first_rank: 0 };
         let mut tx = self.db.write().await?;
         if let Some(session_id) = &exchange.session_id {
             exchange.first_rank = exchange.take_lease(&mut tx, session_id).await?;
@@ -83,13 +84,14 @@ impl Exchange {
         if let Some(rank) = rank.fetch_optional(&mut **tx).await? {
             return Ok(rank);
         }
-        let own: Option<Option<Millis>> =
-            sqlx::query_scalar("SELECT deleted_at FROM sessions WHERE id = $1 AND team_id = $2 AND user_id = $3")
-                .bind(session_id)
-                .bind(self.scope.team_id())
-                .bind(self.scope.user_id())
-                .fetch_optional(&mut **tx)
-                .await?;
+        let own: Option<Option<Millis>> = sqlx::query_scalar(
+            "SELECT deleted_at FROM sessions WHERE id = $1 AND team_id = $2 AND user_id = $3",
+        )
+        .bind(session_id)
+        .bind(self.scope.team_id())
+        .bind(self.scope.user_id())
+        .fetch_optional(&mut **tx)
+        .await?;
         Err(match own {
             None => RuntimeError::ForeignSession,
             Some(None) => RuntimeError::SessionBusy,
@@ -98,7 +100,11 @@ impl Exchange {
     }
 
     /// Also checks the lease, and renews or releases it.
-    async fn reserve_ranks(&self, tx: &mut Tx, entries: &[Entry]) -> Result<Option<i64>, RuntimeError> {
+    async fn reserve_ranks(
+        &self,
+        tx: &mut Tx,
+        entries: &[Entry],
+    ) -> Result<Option<i64>, RuntimeError> {
         let Some(session_id) = &self.session_id else { return Ok(None) };
         let goes_on = !entries.iter().any(|entry| entry.step.ends_turn());
         let first_rank = sqlx::query_scalar(
@@ -135,12 +141,14 @@ impl Exchange {
         .await?;
 
         for document_id in BTreeSet::from_iter(entry.sources.iter().map(|source| &source.uid)) {
-            sqlx::query("INSERT INTO journal_copies (session_id, rank, document_id) VALUES ($1, $2, $3)")
-                .bind(session_id)
-                .bind(rank)
-                .bind(document_id)
-                .execute(&mut **tx)
-                .await?;
+            sqlx::query(
+                "INSERT INTO journal_copies (session_id, rank, document_id) VALUES ($1, $2, $3)",
+            )
+            .bind(session_id)
+            .bind(rank)
+            .bind(document_id)
+            .execute(&mut **tx)
+            .await?;
         }
         Ok(())
     }

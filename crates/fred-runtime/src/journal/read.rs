@@ -19,12 +19,20 @@ impl Journal {
         .await
     }
 
-    pub(crate) async fn history(&self, scope: &Scope, session_id: &str) -> sqlx::Result<Vec<ChatMessage>> {
+    pub(crate) async fn history(
+        &self,
+        scope: &Scope,
+        session_id: &str,
+    ) -> sqlx::Result<Vec<ChatMessage>> {
         let entries = self.entries(scope, session_id).await?;
         Ok(entries.into_iter().map(|entry| entry.into_message(session_id)).collect())
     }
 
-    pub(super) async fn entries(&self, scope: &Scope, session_id: &str) -> sqlx::Result<Vec<StoredEntry>> {
+    pub(super) async fn entries(
+        &self,
+        scope: &Scope,
+        session_id: &str,
+    ) -> sqlx::Result<Vec<StoredEntry>> {
         sqlx::query_as(
             "SELECT j.rank, j.exchange_id, j.created_at, j.step, j.sources
              FROM sessions s JOIN journal j ON j.session_id = s.id

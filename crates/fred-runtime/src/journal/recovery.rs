@@ -38,7 +38,8 @@ impl Journal {
         .bind(time)
         .fetch_all(self.db.read())
         .await?;
-        futures_util::future::try_join_all(abandoned.into_iter().map(|turn| self.interrupt(turn))).await?;
+        futures_util::future::try_join_all(abandoned.into_iter().map(|turn| self.interrupt(turn)))
+            .await?;
         Ok(())
     }
 
@@ -55,8 +56,10 @@ impl Journal {
                 _ => {}
             }
         }
-        let cut_short = Err(ToolError::new(ErrorClass::Interrupted, "Fred stopped during this call"));
-        let failure = Step::Failure { message: INTERRUPTED.into(), reason: FailureReason::Interrupted };
+        let cut_short =
+            Err(ToolError::new(ErrorClass::Interrupted, "Fred stopped during this call"));
+        let failure =
+            Step::Failure { message: INTERRUPTED.into(), reason: FailureReason::Interrupted };
         let results = unanswered.into_iter().map(|call| call.result(&cut_short, Duration::ZERO));
         let mut entries: Vec<Entry> = results.chain([failure.into()]).collect();
 

@@ -11,7 +11,9 @@ impl Entry {
         let Self { step, sources } = self;
         Some(match step {
             Step::Question { .. } => return None,
-            Step::Notice { text } => EventKind::Status { status: "notice".into(), detail: Some(text) },
+            Step::Notice { text } => {
+                EventKind::Status { status: "notice".into(), detail: Some(text) }
+            }
             Step::ToolCall { call_id, tool_name, arguments } => {
                 EventKind::ToolCall { tool_name, call_id, arguments }
             }
@@ -49,8 +51,13 @@ impl StoredEntry {
             }
             Step::ToolResult { call_id, content, record, .. } => {
                 metadata.extras = json!(record);
-                let (ok, latency_ms) = (Some(record.outcome != Outcome::Error), Some(record.duration_ms));
-                (Role::Tool, Channel::ToolResult, Part::ToolResult { call_id, content, ok, latency_ms })
+                let (ok, latency_ms) =
+                    (Some(record.outcome != Outcome::Error), Some(record.duration_ms));
+                (
+                    Role::Tool,
+                    Channel::ToolResult,
+                    Part::ToolResult { call_id, content, ok, latency_ms },
+                )
             }
             Step::Answer { text, model, usage, finish_reason } => {
                 metadata.model = model;

@@ -1,0 +1,140 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, builder::BoolishValueParser};
+use fred_access::AuthMode;
+use fred_sdk::SearchPolicy;
+use serde::de::{DeserializeOwned, IntoDeserializer, value};
+use url::Url;
+
+pub const PARSER_PROCESS: &str = "parser-process";
+
+/// AI agents over your documents, with a citation for every answer.
+#[derive(Parser)]
+#[command(name = "fred", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Serve the web app and the API
+    Serve(ServeOptions),
+    /// Add files or whole folders, and wait until they are indexed
+    Add(AddOptions),
+    /// Find the passages that match a query
+    Search(SearchOptions),
+    /// Answer a question from the documents, with citations
+    Ask(AskOptions),
+    /// Print a file as Markdown
+    Convert { file: PathBuf },
+    /// Manage the models that run inside Fred
+    #[command(subcommand)]
+    Models(ModelsCommand),
+    #[command(name = PARSER_PROCESS, hide = true)]
+    ParserProcess,
+}
+
+#[derive(Subcommand)]
+pub enum ModelsCommand {
+    /// Download the embedding model now, for instance to copy it to a machine with no network
+    Pull(Settings),
+}
+
+/// What any command that may run a server can be told. Each overrides the configuration file.
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Settings")]
+pub struct Settings {
+    /// Where documents and conversations are kept [default: ~/.local/share/fred]
+    #[arg(long, env = "FRED_DATA_DIR", value_name = "DIR")]
+    pub data_dir: Option<PathBuf>,
+    /// A YAML configuration file; CONFIG_FILE also names one
+    #[arg(long, env = "FRED_CONFIG", value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// An OpenAI-compatible server, such as http://localhost:11434/v1; its key goes in FRED_MODEL_API_KEY
+    #[arg(long, env = "FRED_MODEL_URL", value_name = "URL", hide_env_values = true)]
+    pub model_url: Option<Url>,
+    /// The chat model's name on that server
+    #[arg(long, env = "FRED_MODEL", value_name = "NAME")]
+    pub model: Option<String>,
+    /// The chat model's context size [default: 8192]
+    #[arg(long, env = "FRED_MODEL_CONTEXT_TOKENS", value_name = "N")]
+    pub model_context_tokens: Option<usize>,
+    /// Where the embedding model is kept [default: ~/.cache/fred/models]
+    #[arg(long, env = "FRED_MODELS_DIR", value_name = "DIR")]
+    pub models_dir: Option<PathBuf>,
+    /// Where the embedding model is downloaded from [default: https://huggingface.co]
+    #[arg(long, env = "FRED_HUB_URL", value_name = "URL", hide_env_values = true)]
+    pub hub_url: Option<Url>,
+    /// Never download anything
+    #[arg(long, env = "FRED_OFFLINE", value_parser = BoolishValueParser::new())]
+    pub offline: bool,
+}
+
+#[derive(Args)]
+pub struct ServeOptions {
+    /// The address to listen on [default: 127.0.0.1]
+    #[arg(long, env = "FRED_HOST")]
+    pub host: Option<String>,
+    /// The port to listen on; 0 picks a free one [default: 8105]
+    #[arg(long, env = "FRED_PORT")]
+    pub port: Option<u16>,
+    /// `local`: one user, on loopback only. `none`: no security, on any address [default: local]
+    #[arg(long, env = "FRED_AUTH", value_name = "MODE", value_parser = by_wire_name::<AuthMode>)]
+    pub auth: Option<AuthMode>,
+    #[command(flatten)]
+    pub settings: Settings,
+}
+
+#[derive(Args)]
+pub struct ClientOptions {
+    /// A running Fred to use, instead of the data folder
+    #[arg(long, env = "FRED_URL")]
+    pub url: Option<Url>,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub settings: Settings,
+}
+
+#[derive(Args)]
+pub struct AddOptions {
+    /// A directory becomes a folder of the same name; hidden files in it are left out
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// The folder to put them in, such as hr/2026
+    #[arg(long)]
+    pub folder: Option<String>,
+    #[command(flatten)]
+    pub client: ClientOptions,
+}
+
+#[derive(Args)]
+pub struct SearchOptions {
+    #[arg(required = true)]
+    pub query: Vec<String>,
+    /// How many passages to show
+    #[arg(long, default_value_t = 10, value_name = "N")]
+    pub top_k: usize,
+    /// `hybrid`, `semantic` (meaning alone) or `strict` (every keyword)
+    #[arg(long, default_value = "hybrid", value_parser = by_wire_name::<SearchPolicy>)]
+    pub policy: SearchPolicy,
+    #[command(flatten)]
+    pub client: ClientOptions,
+}
+
+#[derive(Args)]
+pub struct AskOptions {
+    #[arg(required = true)]
+    pub question: Vec<String>,
+    #[command(flatten)]
+    pub client: ClientOptions,
+}
+
+/// Flags spell an enum as the configuration file and the API do.
+fn by_wire_name<T: DeserializeOwned>(name: &str) -> Result<T, value::Error> {
+    T::deserialize(name.into_deserializer())
+}

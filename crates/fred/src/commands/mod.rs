@@ -1,0 +1,17 @@
+//! What each subcommand does. Results go to standard output; progress and notices to standard error.
+
+mod add;
+mod ask;
+mod convert;
+mod models;
+mod output;
+mod search;
+mod serve;
+
+pub use add::add;
+pub use ask::ask;
+pub use convert::convert;
+pub use models::pull_models;
+pub use output::{log_to_stderr, printable};
+pub use search::search;
+pub use serve::serve;
