@@ -1,8 +1,8 @@
 import { Code, Loader, Stack } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import { useEffect, useEffectEvent, type ReactNode } from "react";
 import { hasStatus } from "../api/errors";
-import { useLibraryStatus } from "../library/queries";
+import { refreshLibrary, useLibraryStatus } from "../library/queries";
 import { chatRoute } from "../shell/address";
 import { ErrorNotice, Notice } from "../ui/Notice";
 import { DOCUMENT_AGENT_ID, useAgentChoice, useLacksChatModel } from "./agents";
@@ -29,9 +29,13 @@ export function Chat(): ReactNode {
       await ask(id, agentId, question);
       if (!sessionId) await navigate({ params: { sessionId: id }, search: true, replace: true });
     },
-    // The usual refusal is a turn that another tab started, which then appears here.
-    onError: () => void refreshConversations(),
+    // Learn why: the server may be down, or busy with a turn that another tab started.
+    onError: () => void Promise.all([refreshLibrary(), refreshConversations()]),
   });
+
+  const forgetRefusal = useEffectEvent(() => asking.isError && asking.reset());
+  const serverIsDown = statusError !== null;
+  useEffect(() => void forgetRefusal(), [sessionId, serverIsDown]);
 
   const busy = asking.isPending || isLoading || isUnfinished(turns.at(-1));
   const isEmpty = turns.length === 0 && !isLoading && !loadError;

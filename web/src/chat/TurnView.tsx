@@ -1,7 +1,7 @@
 import { Group, Loader, Stack, Text } from "@mantine/core";
 import { memo, type ReactNode } from "react";
-import { asSentence } from "../api/errors";
 import { Notice } from "../ui/Notice";
+import { ServerMessage } from "../ui/ServerMessage";
 import { Answer } from "./Answer";
 import classes from "./Chat.module.css";
 import { isUnfinished, type Turn } from "./turns";
@@ -27,7 +27,9 @@ export const TurnView = memo(function TurnView({ turn, number, onAskAgain }: Pro
         {turn.question}
       </p>
       {turn.notices.map((notice, index) => (
-        <Notice key={index}>{asSentence(notice)}</Notice>
+        <Notice key={index}>
+          <ServerMessage text={notice} />
+        </Notice>
       ))}
       {turn.answer && <Answer turnNumber={number} text={turn.answer} sources={turn.sources} />}
       {isUnfinished(turn) && (
@@ -43,7 +45,7 @@ export const TurnView = memo(function TurnView({ turn, number, onAskAgain }: Pro
       )}
       {turn.state === "failed" && (
         <Notice tone="error" action={askAgain}>
-          This answer failed. {turn.error && asSentence(turn.error)}
+          This answer failed. {turn.error && <ServerMessage text={turn.error} />}
         </Notice>
       )}
       {earlyEnding && <Notice tone="caution">{earlyEnding}</Notice>}

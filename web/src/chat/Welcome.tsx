@@ -40,7 +40,7 @@ function Greeting({
   return (
     <Stack m="auto" maw={440} align="center" ta="center" gap="sm">
       <Title order={2}>{title}</Title>
-      <Text c="dimmed" mb="xs">
+      <Text c="dimmed" mb="xs" style={{ textWrap: "balance" }}>
         {text}
       </Text>
       {children}

@@ -1,9 +1,9 @@
 import { Progress, Text } from "@mantine/core";
 import type { ReactNode } from "react";
-import { asSentence } from "../api/errors";
 import type { LibraryStatus } from "../api/types";
 import { formatSize } from "../ui/format";
 import { Notice } from "../ui/Notice";
+import { ServerMessage } from "../ui/ServerMessage";
 
 export function EmbedderNotice({ embedder }: Pick<LibraryStatus, "embedder">): ReactNode {
   const received = embedder.received_bytes ?? 0;
@@ -29,10 +29,10 @@ export function EmbedderNotice({ embedder }: Pick<LibraryStatus, "embedder">): R
   if (embedder.state === "unavailable") {
     return (
       <Notice tone="caution">
-        <b>Keyword search only.</b> The model that searches by meaning is unavailable.
+        <b>Keyword search only.</b>
         {embedder.reason && (
           <Text size="xs" mt={4}>
-            {asSentence(embedder.reason)}
+            <ServerMessage text={embedder.reason} />
           </Text>
         )}
       </Notice>

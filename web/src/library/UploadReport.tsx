@@ -1,20 +1,20 @@
-import { Button, CloseButton, Group, Progress, Stack, Text } from "@mantine/core";
+import { Anchor, Button, CloseButton, Group, Progress, Stack, Text } from "@mantine/core";
 import { useState, type ReactNode } from "react";
 import { countOf, formatCount, joinFacts } from "../ui/format";
 import classes from "./Library.module.css";
 import type { Outcome } from "./upload";
 import { useUploads } from "./UploadsProvider";
 
-const PROBLEMS_PER_PAGE = 100;
+const PATHS_AT_FIRST = 3;
 
 /** Progress, then the outcome. A file that was refused has no document, so this is the only place that shows it. */
 export function UploadReport(): ReactNode {
   const { report, sending, add, dismiss } = useUploads();
-  const [shown, setShown] = useState(PROBLEMS_PER_PAGE);
   if (!report) return null;
 
   const { total, outcomes } = report;
   const problems = outcomes.filter((outcome) => "reason" in outcome);
+  const reasons = [...new Set(problems.map(({ reason }) => reason))];
   const unsent = outcomes.filter((outcome) => outcome.kind === "unsent");
 
   return (
@@ -35,21 +35,16 @@ export function UploadReport(): ReactNode {
           value={Math.max(5, (100 * outcomes.length) / total)}
         />
       )}
-      {problems.length > 0 && (
+      {reasons.length > 0 && (
         <ul className={classes.problems} aria-label="Files not added" tabIndex={0}>
-          {problems.slice(0, shown).map(({ path, reason }, index) => (
-            <li key={index}>
-              <div>{path}</div>
+          {reasons.map((reason) => (
+            <li key={reason}>
               <div className={classes.failure}>{reason}</div>
+              <Paths
+                paths={problems.filter((problem) => problem.reason === reason).map(({ path }) => path)}
+              />
             </li>
           ))}
-          {problems.length > shown && (
-            <li>
-              <Button variant="subtle" size="compact-xs" onClick={() => setShown(shown + PROBLEMS_PER_PAGE)}>
-                Show more
-              </Button>
-            </li>
-          )}
         </ul>
       )}
       {!sending && unsent.length > 0 && (
@@ -58,6 +53,21 @@ export function UploadReport(): ReactNode {
         </Button>
       )}
     </Stack>
+  );
+}
+
+function Paths({ paths }: { paths: string[] }): ReactNode {
+  const [expanded, setExpanded] = useState(false);
+  const shown = expanded ? paths : paths.slice(0, PATHS_AT_FIRST);
+  return (
+    <>
+      <div className={classes.paths}>{shown.join("\n")}</div>
+      {shown.length < paths.length && (
+        <Anchor component="button" size="xs" onClick={() => setExpanded(true)}>
+          Show {formatCount(paths.length - shown.length)} more
+        </Anchor>
+      )}
+    </>
   );
 }
 

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { inBatches } from "./batches";
 
 const batchLengths = (sizes) =>
-  inBatches(sizes.map((size) => ({ file: { size } }))).map((batch) => batch.length);
+  [...inBatches(sizes.map((size) => ({ file: { size } })))].map((batch) => batch.length);
 
 test("many small files are grouped by count", () => {
   expect(batchLengths(Array(120).fill(10))).toEqual([50, 50, 20]);

@@ -4,19 +4,21 @@ import type { PickedFile } from "./pickedFiles";
 const MAX_FILES = 50;
 const MAX_BYTES = 16_000_000;
 
-/** Groups files into requests. A file larger than a whole batch travels alone. */
-export function inBatches(files: PickedFile[]): PickedFile[][] {
-  const batches: PickedFile[][] = [];
+/**
+ * Groups files into requests; one larger than a whole batch travels alone. It is lazy because the browser
+ * blocks on the disk for each file's size.
+ */
+export function* inBatches(files: PickedFile[]): Generator<PickedFile[]> {
+  let batch: PickedFile[] = [];
   let bytes = 0;
   for (const picked of files) {
-    const last = batches.at(-1);
-    bytes += picked.file.size;
-    if (last && last.length < MAX_FILES && bytes <= MAX_BYTES) {
-      last.push(picked);
-    } else {
-      batches.push([picked]);
-      bytes = picked.file.size;
+    if (batch.length === MAX_FILES || (batch.length > 0 && bytes + picked.file.size > MAX_BYTES)) {
+      yield batch;
+      batch = [];
+      bytes = 0;
     }
+    batch.push(picked);
+    bytes += picked.file.size;
   }
-  return batches;
+  if (batch.length > 0) yield batch;
 }

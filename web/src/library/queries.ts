@@ -92,5 +92,7 @@ export async function deleteDocument(uid: string): Promise<void> {
 }
 
 export async function refreshLibrary(): Promise<void> {
-  await Promise.all(["status", "documents"].map((key) => queryClient.invalidateQueries({ queryKey: [key] })));
+  // In this order, a document that is fetched as unfinished still has a change of status ahead of it.
+  await queryClient.invalidateQueries({ queryKey: ["status"] });
+  await queryClient.invalidateQueries({ queryKey: ["documents"] });
 }

@@ -1,4 +1,4 @@
-import type { Root } from "mdast";
+import type { Nodes, Root } from "mdast";
 import { fromMarkdown } from "mdast-util-from-markdown";
 import { gfmFromMarkdown } from "mdast-util-gfm";
 import { gfm } from "micromark-extension-gfm";
@@ -20,4 +20,16 @@ export function parseMarkdown(source: string): Root | null {
     if (error instanceof RangeError) return null;
     throw error;
   }
+}
+
+/** The words alone, on one line. */
+export function plainText(source: string): string {
+  const tree = parseMarkdown(source);
+  return tree ? textOf(tree).replace(/\s+/g, " ").trim() : source;
+}
+
+function textOf(node: Nodes): string {
+  if (!("children" in node)) return "value" in node && node.type !== "html" ? node.value : " ";
+  const endsWord = ["paragraph", "heading", "tableCell"].includes(node.type);
+  return node.children.map(textOf).join("") + (endsWord ? " " : "");
 }

@@ -1,4 +1,4 @@
-import { Button, Group, Title, useComputedColorScheme, useMantineColorScheme } from "@mantine/core";
+import { Box, Button, Group, Title, useComputedColorScheme, useMantineColorScheme } from "@mantine/core";
 import { useState, type ReactNode } from "react";
 import { deleteConversation } from "../chat/conversation";
 import { ConfirmDeletion } from "../ui/ConfirmDeletion";
@@ -24,7 +24,7 @@ export function Header({ onShowLibrary }: { onShowLibrary?: () => void }): React
       flex="none"
       style={{ borderBottom: "1px solid var(--line)" }}
     >
-      <img src={logo} alt="" width={26} height={26} />
+      <Box component="img" src={logo} alt="" w={26} h={26} visibleFrom="xs" />
       <Title size="h4" ms={4} me="auto">
         Fred
       </Title>

@@ -29,19 +29,20 @@ export function Workspace(): ReactNode {
       <div className={classes.workspace}>
         <Header onShowLibrary={showLibrary} />
         <div className={classes.panes}>
-          {libraryDocked ? (
-            <Library className={classes.library} />
-          ) : (
-            <PaneDrawer label="Documents" size={360} opened={libraryOpened} onClose={libraryDrawer.close}>
-              <Library className={classes.drawerPane} onClose={libraryDrawer.close} />
-            </PaneDrawer>
-          )}
           <Chat />
           {fitsTwoPanes ? (
             viewing && <Viewer className={classes.viewer} onClose={closeViewer} />
           ) : (
             <PaneDrawer label="Document viewer" size="100%" opened={viewing} onClose={closeViewer}>
               <Viewer className={classes.drawerPane} onClose={closeViewer} />
+            </PaneDrawer>
+          )}
+          {/* Last in tab order, or thousands of rows would stand between the keyboard and the chat. */}
+          {libraryDocked ? (
+            <Library className={classes.library} />
+          ) : (
+            <PaneDrawer label="Documents" size={360} opened={libraryOpened} onClose={libraryDrawer.close}>
+              <Library className={classes.drawerPane} onClose={libraryDrawer.close} />
             </PaneDrawer>
           )}
         </div>

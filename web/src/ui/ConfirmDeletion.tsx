@@ -2,6 +2,7 @@ import { Button, Group, Modal, Stack, Text } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { ErrorNotice } from "./Notice";
+import { useReturnFocus } from "./useReturnFocus";
 
 interface Props {
   title: string;
@@ -12,6 +13,7 @@ interface Props {
 
 export function ConfirmDeletion({ title, children, remove, onClose }: Props): ReactNode {
   const deletion = useMutation({ mutationFn: remove, onSuccess: onClose });
+  useReturnFocus();
   return (
     <Modal opened centered title={<b>{title}</b>} withCloseButton={false} onClose={onClose} zIndex={300}>
       <Stack>

@@ -1,10 +1,11 @@
 import { Loader, Stack } from "@mantine/core";
 import type { UseQueryResult } from "@tanstack/react-query";
 import { useMemo, type ReactNode } from "react";
-import { asSentence, hasStatus } from "../api/errors";
+import { hasStatus } from "../api/errors";
 import type { LibraryDocument, Source } from "../api/types";
 import { useDocumentText } from "../library/queries";
 import { ErrorNotice, Notice } from "../ui/Notice";
+import { ServerMessage } from "../ui/ServerMessage";
 import { DocumentText } from "./DocumentText";
 import { locate } from "./spans";
 import classes from "./Viewer.module.css";
@@ -33,8 +34,8 @@ export function DocumentBody({
     return (
       <Remarks cited={cited}>
         <Notice tone="error">
-          Fred could not read this file. {error && asSentence(error)} Add a corrected copy under the same name
-          to replace it.
+          Fred could not read this file. {error && <ServerMessage text={error} />} Add a corrected copy under
+          the same name to replace it.
         </Notice>
       </Remarks>
     );
@@ -56,12 +57,14 @@ function ReadableBody({ document, cited }: { document: LibraryDocument; cited: C
   if (text === undefined) return <Pending query={query} />;
 
   const changed = cited && !highlight;
+  // Someone who checks a citation needs the room for the passage.
+  const warnings = cited ? [] : document.processing.warnings;
   return (
     <>
       <Remarks cited={changed ? cited : null}>
-        {document.processing.warnings.map((warning, index) => (
+        {warnings.map((warning, index) => (
           <Notice key={index} tone="caution">
-            {asSentence(warning)}
+            <ServerMessage text={warning} />
           </Notice>
         ))}
         {changed && <Notice tone="caution">This document has changed since the answer cited it.</Notice>}

@@ -12,6 +12,7 @@ import { joinFacts } from "../ui/format";
 import { Icon } from "../ui/Icon";
 import { IconButton } from "../ui/IconButton";
 import { Notice } from "../ui/Notice";
+import { useReturnFocus } from "../ui/useReturnFocus";
 import { DocumentBody, Pending, Remarks } from "./DocumentBody";
 import { originalOf, type Original } from "./original";
 import classes from "./Viewer.module.css";
@@ -24,13 +25,9 @@ export function Viewer({ className, onClose }: { className?: string; onClose: ()
   const panel = useRef<HTMLElement>(null);
 
   // The keyboard follows the reader into the panel, and back to the link that opened it.
-  useEffect(() => {
-    const opener = document.activeElement;
-    panel.current?.focus();
-    return () => {
-      if (opener instanceof HTMLElement && document.activeElement === document.body) opener.focus();
-    };
-  }, [previewedUid, turn, number]);
+  const subject = previewedUid ?? `${turn}/${number}`;
+  useReturnFocus(subject);
+  useEffect(() => panel.current?.focus(), [subject]);
 
   function closeOnEscape(event: KeyboardEvent): void {
     if (event.key !== "Escape") return;
