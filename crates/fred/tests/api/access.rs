@@ -1,0 +1,169 @@
+//! Walks every route of the OpenAPI description as each kind of caller.
+
+use std::collections::BTreeSet;
+
+use reqwest::{Method, RequestBuilder};
+use serde_json::{Value, json};
+
+use crate::support::{RAG_EXPERT, Server, Site, each};
+
+const TEAM: &str = "lab";
+const SECRET: &str = "classified";
+
+#[derive(Clone, Copy, PartialEq)]
+enum Needs {
+    Nothing,
+    Membership,
+    Editor,
+}
+
+/// A new route needs a line here. Those that delete come last, so that the others find their data.
+const ROUTES: &[(&str, Needs)] = &[
+    ("GET /health", Needs::Nothing),
+    ("GET /agents", Needs::Nothing),
+    ("GET /agents/templates", Needs::Nothing),
+    ("GET /agents/models-catalog", Needs::Nothing),
+    ("POST /agents/execute", Needs::Membership),
+    ("POST /agents/execute/stream", Needs::Membership),
+    ("GET /agents/sessions", Needs::Membership),
+    ("GET /agents/sessions/{session_id}/messages", Needs::Membership),
+    ("GET ~/status", Needs::Membership),
+    ("POST ~/vector/search", Needs::Membership),
+    ("POST ~/documents/metadata/browse", Needs::Membership),
+    ("GET ~/documents/metadata/{document_uid}", Needs::Membership),
+    ("GET ~/markdown/{document_uid}", Needs::Membership),
+    ("GET ~/raw_content/{document_uid}", Needs::Membership),
+    ("GET ~/tags", Needs::Membership),
+    ("GET ~/tags/{tag_id}", Needs::Membership),
+    ("POST ~/tags", Needs::Editor),
+    ("POST ~/upload-process-documents", Needs::Editor),
+    ("DELETE ~/documents/metadata/{document_uid}", Needs::Editor),
+    ("DELETE ~/tags/{tag_id}", Needs::Editor),
+    ("DELETE /agents/sessions/{session_id}", Needs::Membership),
+];
+
+/// A team with a folder, a document and a conversation that all hold the secret.
+struct Lab {
+    site: Site,
+    server: Server,
+    document: String,
+    tag: String,
+}
+
+impl Lab {
+    async fn new() -> Self {
+        let site = Site::without_embedder().await;
+        let server = site.serve().await;
+        site.set_role(TEAM, Some("team_editor")).await;
+        let file = (&*format!("{SECRET}/{SECRET}.md"), &*format!("The formula is {SECRET}."));
+        let document = server.upload_to(TEAM, &[file]).await[0]["document_uid"].as_str().unwrap().into();
+        let tag = server.get(&format!("~/tags?team_id={TEAM}")).await[0]["id"].as_str().unwrap().into();
+        let lab = Self { site, server, document, tag };
+        let (_, answer) = send(lab.request("POST /agents/execute", TEAM)).await;
+        assert!(answer.contains(SECRET), "{answer}");
+        lab
+    }
+
+    /// A valid request for the lab's data, made in the name of `team`.
+    fn request(&self, route: &str, team: &str) -> RequestBuilder {
+        let (method, path) = route.split_once(' ').unwrap();
+        let path = path.replace("{document_uid}", &self.document).replace("{tag_id}", &self.tag).replace("{session_id}", "talk");
+        let request = self.server.request(method.parse().unwrap(), &format!("{path}?team_id={team}"));
+        if path.contains("upload") {
+            return request.multipart(Server::form(&[("new.md", "New.")]));
+        }
+        let body = json!({
+            "team_id": team, "name": "new", "question": "formula",
+            "agent_id": RAG_EXPERT, "input": "formula", "session_id": "talk", "runtime_context": { "team_id": team },
+        });
+        if method == "POST" { request.json(&body) } else { request }
+    }
+}
+
+async fn send(request: RequestBuilder) -> (u16, String) {
+    let response = request.send().await.unwrap();
+    (response.status().as_u16(), response.text().await.unwrap())
+}
+
+#[tokio::test]
+async fn every_route_has_its_cases() {
+    let site = Site::without_embedder().await;
+    let description = site.serve().await.get("/openapi.json").await;
+    let described: BTreeSet<_> = description["paths"]
+        .as_object()
+        .unwrap()
+        .iter()
+        .flat_map(|(path, item)| item.as_object().unwrap().keys().map(move |method| format!("{} {path}", method.to_uppercase())))
+        .map(|route| route.replace("/knowledge-flow/v1", "~"))
+        .collect();
+    assert_eq!(described, ROUTES.iter().map(|(route, _)| route.to_string()).collect());
+
+    let committed: Value = serde_json::from_str(include_str!("../../../../web/openapi.json")).unwrap();
+    assert!(description == committed, "web/openapi.json is out of date; see docs/development.md");
+}
+
+#[tokio::test]
+async fn a_page_elsewhere_is_refused_on_every_route() {
+    let lab = Lab::new().await;
+    for (route, _) in ROUTES.iter().chain(&[("GET /", Needs::Nothing), ("GET /openapi.json", Needs::Nothing)]) {
+        for (header, value) in [("origin", "https://site.example"), ("host", "site.example"), ("sec-fetch-site", "cross-site")] {
+            assert_eq!(send(lab.request(route, TEAM).header(header, value)).await.0, 403, "{route} with {header}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn each_role_gets_what_it_is_due_and_an_outsider_nothing() {
+    let lab = Lab::new().await;
+    for role in [None, Some("team_member"), Some("team_analyst"), Some("team_admin"), Some("team_editor")] {
+        lab.site.set_role(TEAM, role).await;
+        for &(route, needs) in ROUTES {
+            let is_allowed = match needs {
+                Needs::Nothing => true,
+                Needs::Membership => role.is_some(),
+                Needs::Editor => role == Some("team_editor"),
+            };
+            let (status, body) = send(lab.request(route, TEAM)).await;
+            assert!(if is_allowed { status < 300 } else { status == 403 }, "{role:?} {route}: {status} {body}");
+            if role.is_none() {
+                assert_eq!((status, body), send(lab.request(route, "no-such-team")).await, "{route}");
+            }
+        }
+        lab.site.await_tasks_of("erasure").await;
+    }
+}
+
+#[tokio::test]
+async fn another_teams_ids_answer_like_unknown_ones() {
+    let lab = Lab::new().await;
+    for (route, _) in ROUTES {
+        let (status, body) = send(lab.request(route, "personal")).await;
+        assert!(!body.contains(SECRET), "{route}: {body}");
+        if route.contains("{document_uid}") || route.contains("{tag_id}") {
+            assert_eq!(status, 404, "{route}");
+        }
+    }
+    for filter in [json!({ "document_uids": [lab.document] }), json!({ "document_library_tags_ids": [lab.tag] })] {
+        let mut request = filter;
+        request["question"] = "formula new".into();
+        assert_eq!(lab.server.search(request).await, [] as [Value; 0]);
+    }
+    let metadata = json!({ "tags": [lab.tag] }).to_string();
+    let upload = lab.server.start_upload("personal", Server::form(&[("a.md", "A.")]).text("metadata_json", metadata));
+    assert_eq!(upload.await.status(), 404);
+
+    let hits = lab.server.search(json!({ "question": "formula", "team_id": TEAM })).await;
+    assert_eq!(each(&hits, "/uid"), [lab.document.as_str()]);
+    let (_, history) = send(lab.server.request(Method::GET, &format!("/agents/sessions/talk/messages?team_id={TEAM}"))).await;
+    assert!(history.contains(SECRET));
+}
+
+#[tokio::test]
+async fn a_session_is_its_authors_alone() {
+    let lab = Lab::new().await;
+    lab.site.sql("UPDATE sessions SET user_id = 'colleague'").await;
+    assert_eq!(send(lab.request("GET /agents/sessions", TEAM)).await.1, "[]");
+    assert_eq!(send(lab.request("GET /agents/sessions/{session_id}/messages", TEAM)).await.1, "[]");
+    assert_eq!(send(lab.request("DELETE /agents/sessions/{session_id}", TEAM)).await.1, r#"{"deleted":0}"#);
+    assert_eq!(send(lab.request("POST /agents/execute", TEAM)).await.0, 403);
+}

@@ -1,0 +1,92 @@
+//! What `kill -9` leaves, and what a restart makes of it.
+
+use std::fs;
+
+use futures_util::StreamExt;
+use serde_json::{Value, json};
+
+use crate::support::{ASSISTANT, MockModel, Server, Site, each, eventually};
+
+async fn await_ready(server: &Server, documents: usize) {
+    let all_ready = json!({ "total": documents, "ready": documents, "queued": 0, "searchable": 0, "failed": 0 });
+    eventually("all documents are ready", async || (server.get("~/status").await["documents"] == all_ready).then_some(())).await;
+}
+
+#[tokio::test]
+async fn a_restart_finishes_the_ingestion() {
+    let site = Site::new().await;
+    let text = |n| format!("Report item{n}. {}", "The committee met and discussed the budget. ".repeat(20));
+    let files: Vec<_> = (0..80).map(|n| (format!("{n}.txt"), text(n))).collect();
+    let files: Vec<_> = files.iter().map(|(name, text)| (name.as_str(), text.as_str())).collect();
+
+    let server = site.serve().await;
+    let lines = Server::json_lines(server.start_upload("personal", Server::form(&files)).await, "");
+    let acknowledged: Vec<Value> = lines.take(files.len()).collect().await;
+    assert_eq!(each(&acknowledged, "/step"), ["queued for processing"; 80]);
+    server.kill().await;
+    assert!(!site.sql("SELECT id FROM documents WHERE state <> 'ready'").await.is_empty());
+
+    // Again, this time while it embeds.
+    let server = site.serve().await;
+    eventually("embedding starts", async || site.sql("SELECT passage_id FROM embeddings").await.pop()).await;
+    server.kill().await;
+
+    let server = site.serve().await;
+    await_ready(&server, 80).await;
+    for n in 0..80 {
+        assert_eq!(server.holders_of(&format!("item{n}")).await, [format!("{n}.txt")]);
+    }
+}
+
+#[tokio::test]
+async fn a_restart_shows_the_question_as_interrupted_and_frees_its_session() {
+    let model = MockModel::start().await;
+    let site = Site::without_embedder().await.with_model(&model.url);
+    let server = site.serve().await;
+    server.start_turn(ASSISTANT, "s", "!pause").await.next().await.unwrap();
+    server.kill().await;
+    // As if it had died inside a tool.
+    site.sql(
+        r#"INSERT INTO journal SELECT session_id, 1, exchange_id, created_at, 'tool_call',
+           '{"kind":"tool_call","call_id":"c","tool_name":"t","arguments":{}}', '[]' FROM journal"#,
+    )
+    .await;
+    site.sql("UPDATE sessions SET next_rank = 2").await;
+
+    let server = site.serve().await;
+    let history = server.history("s").await;
+    assert_eq!(each(&history, "/channel"), ["final", "tool_call", "tool_result", "error"]);
+    assert_eq!(history[0]["parts"][0]["text"], "!pause");
+    assert_eq!(history[2]["metadata"]["extras"]["error_class"], "INTERRUPTED");
+    assert_eq!(history[3]["metadata"]["extras"]["reason"], "interrupted");
+
+    assert_eq!(server.turn(ASSISTANT, "s", "again").await.last().unwrap()["kind"], "final");
+    assert_eq!(model.last_messages()[1..], ["!pause", "(This question got no answer.)", "again"]);
+}
+
+#[tokio::test]
+async fn a_lost_damaged_or_stale_index_is_rebuilt_from_the_database() {
+    let site = Site::new().await;
+    let server = site.serve().await;
+    server.add("cats.md", "Cats sleep for most of the day.").await;
+    server.kill().await;
+    let stale: Vec<_> = site.files_under("data/index").into_iter().map(|file| (fs::read(&file).unwrap(), file)).collect();
+    let server = site.serve().await;
+    server.add("trains.md", "Trains leave the station every hour.").await;
+    server.kill().await;
+
+    let mishaps: [&dyn Fn(); 4] = [
+        &|| stale.iter().for_each(|(bytes, file)| fs::write(file, bytes).unwrap()),
+        &|| fs::remove_dir_all(site.path("data/index")).unwrap(),
+        &|| site.write("data/index/meta.json", "{"),
+        &|| site.write("data/index/vectors.i8", ""),
+    ];
+    for mishap in mishaps {
+        mishap();
+        let server = site.serve().await;
+        await_ready(&server, 2).await;
+        let hits = server.search(json!({ "question": "railway timetable", "search_policy": "semantic" })).await;
+        assert_eq!(each(&hits, "/file_name"), ["trains.md", "cats.md"]);
+        server.kill().await;
+    }
+}

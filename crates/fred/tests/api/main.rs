@@ -1,0 +1,16 @@
+//! Tests of the real binary, through its API and its commands.
+//!
+//! They use SQLite, or a new database each on the server that `FRED_TEST_POSTGRES_URL` names.
+
+#![allow(clippy::unwrap_used)]
+
+mod access;
+mod chat;
+mod commands;
+mod crashes;
+mod documents;
+mod embedder;
+mod erasure;
+mod search;
+mod startup;
+mod support;
