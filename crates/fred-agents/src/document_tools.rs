@@ -13,6 +13,8 @@ use serde::Deserialize;
 use serde_json::Value;
 
 const DEFAULT_TOP_K: usize = 8;
+const KEYWORDS_ONLY: &str =
+    "This search used keywords alone: the embedding model is not available yet.";
 
 #[derive(Clone)]
 pub(crate) struct Library {
@@ -107,9 +109,7 @@ impl Library {
         found: Findings,
         render: impl Fn(usize, &VectorSearchHit) -> String,
     ) -> Result<ToolOutput, ToolError> {
-        let mut notices = Vec::from_iter(
-            found.keywords_only.map(|reason| format!("This search used keywords alone: {reason}.")),
-        );
+        let mut notices = Vec::from_iter(found.keywords_only.then(|| KEYWORDS_ONLY.to_owned()));
         match self.knowledge.queued_documents(scope).await.map_err(failed)? {
             0 => {}
             queued => notices
@@ -154,7 +154,7 @@ fn failed(error: impl Into<KnowledgeError>) -> ToolError {
         KnowledgeError::Invalid { .. } | KnowledgeError::UnknownFolder => {
             ErrorClass::InvalidArguments
         }
-        KnowledgeError::NoEmbedder(_) => ErrorClass::Unavailable,
+        KnowledgeError::NoEmbedder => ErrorClass::Unavailable,
         cause => {
             tracing::error!(%cause, "a document search failed");
             return ToolError::new(

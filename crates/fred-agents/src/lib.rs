@@ -1,6 +1,7 @@
 //! The bundled agents and their tools, written on the public SDK.
 
 mod assistant;
+mod attribution;
 mod document_tools;
 mod rag_expert;
 

@@ -2,10 +2,13 @@
 //! trip and suits models that cannot call tools.
 
 use async_trait::async_trait;
-use fred_sdk::{Agent, Prompt, Template, Turn, TurnError, VectorSearchHit};
+use fred_sdk::{Agent, Prompt, Template, Turn, TurnError, VectorSearchHit, cited_numbers};
 use serde_json::json;
 
-use crate::document_tools::{Library, QuoteDocuments, SearchDocuments};
+use crate::{
+    attribution::copied_from,
+    document_tools::{Library, QuoteDocuments, SearchDocuments},
+};
 
 const INSTRUCTIONS: &str = "You answer questions from the numbered passages that come with them, \
     and from nothing else. End each statement with the number of its passage in square brackets, \
@@ -45,7 +48,18 @@ impl RagExpert {
                 found.content,
                 turn.question()
             );
-            turn.generate(Prompt { system: INSTRUCTIONS.into(), user }).await?;
+            let answer = turn.generate(Prompt { system: INSTRUCTIONS.into(), user }).await?;
+            if cited_numbers(&answer).is_empty() {
+                let markers: String = copied_from(&answer, &found.sources)
+                    .iter()
+                    .map(|number| format!("[{number}]"))
+                    .collect();
+                if !markers.is_empty() {
+                    // On the same line, markers would spoil a closing code fence or table row.
+                    let gap = if answer.contains('\n') { "\n\n" } else { " " };
+                    turn.say(&format!("{gap}{markers}"));
+                }
+            }
         }
         Ok(found.sources)
     }

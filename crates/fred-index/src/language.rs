@@ -4,12 +4,14 @@ use std::sync::LazyLock;
 
 use frostem::Algorithm;
 use tantivy::tokenizer::{self, RawTokenizer, StopWordFilter, TextAnalyzer};
-use whatlang::{Detector, Lang};
+use whatlang::{Detector, Lang, Script};
+
+use crate::analysis::{Token, for_each_token};
 
 /// Detection gains nothing from more text than this.
 const SAMPLE_BYTES: usize = 1000;
-/// Below this, a text is too short or too mixed to tell.
-const MIN_CONFIDENCE: f64 = 0.3;
+/// On less, the detector is often sure and wrong.
+const SURE_BYTES: usize = 200;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Language(usize);
@@ -97,10 +99,32 @@ impl Language {
     pub const ENGLISH: Self = Self(0);
     const OTHER: Self = Self(PROFILES.len() - 1);
 
+    /// `None` for a text that is too short or too mixed to tell.
     pub fn detect(text: &str) -> Option<Self> {
-        let found = DETECTOR.detect(&text[..text.floor_char_boundary(SAMPLE_BYTES)])?;
+        let sample = &text[..text.floor_char_boundary(SAMPLE_BYTES)];
+        let found = DETECTOR.detect(sample)?;
         let known = PROFILES.iter().position(|p| p.detected_as.contains(&found.lang()));
-        (found.confidence() >= MIN_CONFIDENCE).then(|| known.map_or(Self::OTHER, Self))
+        let guess = known.map_or(Self::OTHER, Self);
+        if found.script() != Script::Latin || (found.is_reliable() && sample.len() >= SURE_BYTES) {
+            return Some(guess);
+        }
+        // Letter statistics take "permit costs euros" for French; the small words know better.
+        let (english, guessed) =
+            (Self::ENGLISH.count_stop_words(sample), guess.count_stop_words(sample));
+        match guess {
+            Self::ENGLISH => (english > 1).then_some(guess),
+            _ => (guessed > english.max(1)).then_some(guess),
+        }
+    }
+
+    fn count_stop_words(self, text: &str) -> usize {
+        let mut count = 0;
+        // "a", "e" and "c" are words in one language and list markers in all.
+        let is_telling = |token| matches!(token, Token::Word(word) if word.len() > 1);
+        for_each_token(text, |token| {
+            count += usize::from(is_telling(token) && token.is_stop_word(self))
+        });
+        count
     }
 
     /// ISO 639-1, or `und` for a language that is not stemmed.

@@ -152,5 +152,9 @@ fn languages_are_told_apart() {
         Some("en")
     );
     assert_eq!(code("従業員は月末までに休暇を申請してください。"), Some("und"));
-    assert_eq!(code("42"), None);
+    for too_short in
+        ["42", "A parking permit costs 19 euros a month.", "1. List item a\n2. List item b"]
+    {
+        assert_eq!(code(too_short), None, "{too_short}");
+    }
 }

@@ -18,8 +18,10 @@ pub enum KnowledgeError {
     FolderExists,
     #[error("this document has no text to show: it is still being read, or could not be")]
     NotConverted,
-    #[error("semantic search is not available: {0}; the hybrid policy works without it")]
-    NoEmbedder(String),
+    #[error(
+        "semantic search needs the embedding model, which is not available yet; use the hybrid policy"
+    )]
+    NoEmbedder,
     #[error(transparent)]
     NoRoom(#[from] NoRoom),
     #[error(transparent)]
@@ -53,7 +55,7 @@ impl From<KnowledgeError> for ApiError {
             }
             UnknownDocument | UnknownFolder => StatusCode::NOT_FOUND,
             FolderExists | NotConverted => StatusCode::CONFLICT,
-            NoEmbedder(_) => StatusCode::SERVICE_UNAVAILABLE,
+            NoEmbedder => StatusCode::SERVICE_UNAVAILABLE,
             NoRoom(_) => StatusCode::INSUFFICIENT_STORAGE,
         };
         Self::new(status, error)

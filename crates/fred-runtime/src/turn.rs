@@ -101,7 +101,7 @@ impl Turn for LiveTurn<'_> {
         Ok(gate::call_tool(self.recorder, &self.tool_context, tool, arguments).await?)
     }
 
-    async fn generate(&mut self, prompt: Prompt) -> Result<(), TurnError> {
+    async fn generate(&mut self, prompt: Prompt) -> Result<String, TurnError> {
         let model = self.model.ok_or_else(|| TurnError(NO_MODEL.into()))?;
         // One turn more than can be shown, to learn whether any is left out.
         let dialogue = self.recorder.exchange.earlier_dialogue(2 * (MAX_TURNS + 1)).await;
@@ -112,6 +112,7 @@ impl Turn for LiveTurn<'_> {
         }
 
         let failed = |error: ModelError| TurnError(error.to_string());
+        let start = self.answer.len();
         let mut reply = model.reply(&context.messages).await.map_err(failed)?;
         while let Some(text) = reply.next_text().await.map_err(failed)? {
             self.say(&text);
@@ -119,13 +120,14 @@ impl Turn for LiveTurn<'_> {
                 return Err(TurnError("the model's answer passed 1 MiB and was stopped".into()));
             }
         }
-        if self.answer.trim().is_empty() {
+        let text = self.answer[start..].to_owned();
+        if text.trim().is_empty() {
             return Err(TurnError(
                 "the model's reply held no text; ask again, or try another model".into(),
             ));
         }
         self.model_end = Some(reply.end());
-        Ok(())
+        Ok(text)
     }
 
     fn say(&mut self, text: &str) {

@@ -36,8 +36,8 @@ pub trait Turn: Send {
         arguments: Value,
     ) -> Result<Result<ToolOutput, ToolError>, TurnError>;
 
-    /// Streams the model's reply into the answer. The model also sees the conversation so far.
-    async fn generate(&mut self, prompt: Prompt) -> Result<(), TurnError>;
+    /// Streams the model's reply into the answer, and returns it. The model also sees the conversation.
+    async fn generate(&mut self, prompt: Prompt) -> Result<String, TurnError>;
 
     /// Streams the agent's own words into the answer.
     fn say(&mut self, text: &str);

@@ -16,7 +16,7 @@ pub use routes::KEYWORDS_ONLY_HEADER;
 pub(crate) use routes::routes;
 
 use self::hits::Match;
-use crate::{EmbedderStatus, Knowledge, KnowledgeError};
+use crate::{Knowledge, KnowledgeError};
 
 const MAX_TOP_K: usize = 100;
 const MAX_QUESTION_CHARS: usize = 10_000;
@@ -40,8 +40,8 @@ pub struct SearchRequest {
 #[derive(Debug, Default)]
 pub struct Findings {
     pub hits: Vec<VectorSearchHit>,
-    /// Why vectors had no part in the search, if they had none.
-    pub keywords_only: Option<String>,
+    /// The embedding model was not available.
+    pub keywords_only: bool,
 }
 
 /// The live passages that match, and the question as it was understood.
@@ -50,7 +50,7 @@ struct Retrieved {
     matches: Vec<Match>,
     keywords: Keywords,
     meaning: Option<(Embedder, Vec<f32>)>,
-    keywords_only: Option<String>,
+    keywords_only: bool,
 }
 
 impl Knowledge {
@@ -85,13 +85,12 @@ impl Knowledge {
             SearchPolicy::Semantic => Ranking::Semantic,
             SearchPolicy::Strict => Ranking::Strict,
         };
-        let (embedder, keywords_only) = match self.embedder.soon().await {
-            EmbedderState::Ready(embedder) => (Some(embedder), None),
-            absent => (None, EmbedderStatus::from(&absent).reason),
+        let embedder = match self.embedder.soon().await {
+            EmbedderState::Ready(embedder) => Some(embedder),
+            _ if ranking == Ranking::Semantic => return Err(KnowledgeError::NoEmbedder),
+            _ => None,
         };
-        if ranking == Ranking::Semantic && embedder.is_none() {
-            return Err(KnowledgeError::NoEmbedder(keywords_only.unwrap_or_default()));
-        }
+        let keywords_only = embedder.is_none();
 
         let filter = self.filter(scope, request).await?;
         let (index, question) = (self.indexer.index.clone(), request.question.clone());

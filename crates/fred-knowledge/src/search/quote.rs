@@ -34,7 +34,7 @@ impl Knowledge {
         request: &SearchRequest,
     ) -> Result<Findings, KnowledgeError> {
         let retrieved = self.retrieve(scope, request).await?;
-        let keywords_only = retrieved.keywords_only.clone();
+        let keywords_only = retrieved.keywords_only;
         let hits = tokio::task::spawn_blocking(move || best_sentences(&retrieved)).await??;
         Ok(Findings { hits, keywords_only })
     }

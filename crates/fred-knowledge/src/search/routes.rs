@@ -31,6 +31,6 @@ async fn search_documents(
 ) -> Result<Response, ApiError> {
     let scope = knowledge.access.scope(&caller, request.team_id.as_deref()).await?;
     let found = knowledge.search(&scope, &request).await?;
-    let header = found.keywords_only.map(|_| [(KEYWORDS_ONLY_HEADER, "true")]);
+    let header = found.keywords_only.then_some([(KEYWORDS_ONLY_HEADER, "true")]);
     Ok((header, Json(found.hits)).into_response())
 }

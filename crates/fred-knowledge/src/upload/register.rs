@@ -7,6 +7,7 @@ use fred_store::{Millis, StoredBlob, Tx, new_id};
 
 use super::{
     UploadEvent, UploadOutcome, UploadStep,
+    events::UploadStatus,
     receive::{Received, UploadMetadata},
 };
 use crate::{
@@ -120,9 +121,10 @@ impl Knowledge {
             Some(same) if same.sha256 == blob.sha256 && same.state == DocumentState::Ready => {
                 (UploadEvent::unchanged(name.to_owned(), same.id), UploadOutcome::Unchanged)
             }
-            Some(same) if same.sha256 == blob.sha256 && same.state != DocumentState::Failed => {
-                (queued(same.id, None), UploadOutcome::Unchanged)
-            }
+            Some(same) if same.sha256 == blob.sha256 && same.state != DocumentState::Failed => (
+                UploadEvent { status: UploadStatus::Ignored, ..queued(same.id, None) },
+                UploadOutcome::Unchanged,
+            ),
             _ => {
                 let (action, outcome) = match existing {
                     Some(_) => (Action::DocumentReplaced, UploadOutcome::Replaced),

@@ -56,8 +56,10 @@ impl Lab {
         let server = site.serve().await;
         site.set_role(TEAM, Some("team_editor")).await;
         let file = (&*format!("{SECRET}/{SECRET}.md"), &*format!("The formula is {SECRET}."));
-        let document = server.upload_to(TEAM, &[file]).await[0]["document_uid"].as_str().unwrap().into();
-        let tag = server.get(&format!("~/tags?team_id={TEAM}")).await[0]["id"].as_str().unwrap().into();
+        let document =
+            server.upload_to(TEAM, &[file]).await[0]["document_uid"].as_str().unwrap().into();
+        let tag =
+            server.get(&format!("~/tags?team_id={TEAM}")).await[0]["id"].as_str().unwrap().into();
         let lab = Self { site, server, document, tag };
         let (_, answer) = send(lab.request("POST /agents/execute", TEAM)).await;
         assert!(answer.contains(SECRET), "{answer}");
@@ -67,8 +69,12 @@ impl Lab {
     /// A valid request for the lab's data, made in the name of `team`.
     fn request(&self, route: &str, team: &str) -> RequestBuilder {
         let (method, path) = route.split_once(' ').unwrap();
-        let path = path.replace("{document_uid}", &self.document).replace("{tag_id}", &self.tag).replace("{session_id}", "talk");
-        let request = self.server.request(method.parse().unwrap(), &format!("{path}?team_id={team}"));
+        let path = path
+            .replace("{document_uid}", &self.document)
+            .replace("{tag_id}", &self.tag)
+            .replace("{session_id}", "talk");
+        let request =
+            self.server.request(method.parse().unwrap(), &format!("{path}?team_id={team}"));
         if path.contains("upload") {
             return request.multipart(Server::form(&[("new.md", "New.")]));
         }
@@ -93,21 +99,37 @@ async fn every_route_has_its_cases() {
         .as_object()
         .unwrap()
         .iter()
-        .flat_map(|(path, item)| item.as_object().unwrap().keys().map(move |method| format!("{} {path}", method.to_uppercase())))
+        .flat_map(|(path, item)| {
+            item.as_object()
+                .unwrap()
+                .keys()
+                .map(move |method| format!("{} {path}", method.to_uppercase()))
+        })
         .map(|route| route.replace("/knowledge-flow/v1", "~"))
         .collect();
     assert_eq!(described, ROUTES.iter().map(|(route, _)| route.to_string()).collect());
 
-    let committed: Value = serde_json::from_str(include_str!("../../../../web/openapi.json")).unwrap();
+    let committed: Value =
+        serde_json::from_str(include_str!("../../../../web/openapi.json")).unwrap();
     assert!(description == committed, "web/openapi.json is out of date; see docs/development.md");
 }
 
 #[tokio::test]
 async fn a_page_elsewhere_is_refused_on_every_route() {
     let lab = Lab::new().await;
-    for (route, _) in ROUTES.iter().chain(&[("GET /", Needs::Nothing), ("GET /openapi.json", Needs::Nothing)]) {
-        for (header, value) in [("origin", "https://site.example"), ("host", "site.example"), ("sec-fetch-site", "cross-site")] {
-            assert_eq!(send(lab.request(route, TEAM).header(header, value)).await.0, 403, "{route} with {header}");
+    for (route, _) in
+        ROUTES.iter().chain(&[("GET /", Needs::Nothing), ("GET /openapi.json", Needs::Nothing)])
+    {
+        for (header, value) in [
+            ("origin", "https://site.example"),
+            ("host", "site.example"),
+            ("sec-fetch-site", "cross-site"),
+        ] {
+            assert_eq!(
+                send(lab.request(route, TEAM).header(header, value)).await.0,
+                403,
+                "{route} with {header}"
+            );
         }
     }
 }
@@ -115,7 +137,9 @@ async fn a_page_elsewhere_is_refused_on_every_route() {
 #[tokio::test]
 async fn each_role_gets_what_it_is_due_and_an_outsider_nothing() {
     let lab = Lab::new().await;
-    for role in [None, Some("team_member"), Some("team_analyst"), Some("team_admin"), Some("team_editor")] {
+    for role in
+        [None, Some("team_member"), Some("team_analyst"), Some("team_admin"), Some("team_editor")]
+    {
         lab.site.set_role(TEAM, role).await;
         for &(route, needs) in ROUTES {
             let is_allowed = match needs {
@@ -124,9 +148,16 @@ async fn each_role_gets_what_it_is_due_and_an_outsider_nothing() {
                 Needs::Editor => role == Some("team_editor"),
             };
             let (status, body) = send(lab.request(route, TEAM)).await;
-            assert!(if is_allowed { status < 300 } else { status == 403 }, "{role:?} {route}: {status} {body}");
+            assert!(
+                if is_allowed { status < 300 } else { status == 403 },
+                "{role:?} {route}: {status} {body}"
+            );
             if role.is_none() {
-                assert_eq!((status, body), send(lab.request(route, "no-such-team")).await, "{route}");
+                assert_eq!(
+                    (status, body),
+                    send(lab.request(route, "no-such-team")).await,
+                    "{route}"
+                );
             }
         }
         lab.site.await_tasks_of("erasure").await;
@@ -143,18 +174,26 @@ async fn another_teams_ids_answer_like_unknown_ones() {
             assert_eq!(status, 404, "{route}");
         }
     }
-    for filter in [json!({ "document_uids": [lab.document] }), json!({ "document_library_tags_ids": [lab.tag] })] {
+    for filter in [
+        json!({ "document_uids": [lab.document] }),
+        json!({ "document_library_tags_ids": [lab.tag] }),
+    ] {
         let mut request = filter;
         request["question"] = "formula new".into();
         assert_eq!(lab.server.search(request).await, [] as [Value; 0]);
     }
     let metadata = json!({ "tags": [lab.tag] }).to_string();
-    let upload = lab.server.start_upload("personal", Server::form(&[("a.md", "A.")]).text("metadata_json", metadata));
+    let upload = lab
+        .server
+        .start_upload("personal", Server::form(&[("a.md", "A.")]).text("metadata_json", metadata));
     assert_eq!(upload.await.status(), 404);
 
     let hits = lab.server.search(json!({ "question": "formula", "team_id": TEAM })).await;
     assert_eq!(each(&hits, "/uid"), [lab.document.as_str()]);
-    let (_, history) = send(lab.server.request(Method::GET, &format!("/agents/sessions/talk/messages?team_id={TEAM}"))).await;
+    let (_, history) = send(
+        lab.server.request(Method::GET, &format!("/agents/sessions/talk/messages?team_id={TEAM}")),
+    )
+    .await;
     assert!(history.contains(SECRET));
 }
 
@@ -164,6 +203,9 @@ async fn a_session_is_its_authors_alone() {
     lab.site.sql("UPDATE sessions SET user_id = 'colleague'").await;
     assert_eq!(send(lab.request("GET /agents/sessions", TEAM)).await.1, "[]");
     assert_eq!(send(lab.request("GET /agents/sessions/{session_id}/messages", TEAM)).await.1, "[]");
-    assert_eq!(send(lab.request("DELETE /agents/sessions/{session_id}", TEAM)).await.1, r#"{"deleted":0}"#);
+    assert_eq!(
+        send(lab.request("DELETE /agents/sessions/{session_id}", TEAM)).await.1,
+        r#"{"deleted":0}"#
+    );
     assert_eq!(send(lab.request("POST /agents/execute", TEAM)).await.0, 403);
 }

@@ -7,7 +7,10 @@ const LEAVE: &str = "# Leave\n\nThe office is in Lyon [7]. Employees get 25 days
 
 async fn with_model() -> (Site, Server, MockModel) {
     let model = MockModel::start().await;
-    let site = Site::without_embedder().await.with_model(&model.url).with("FRED_MODEL_API_KEY", "sk-hidden");
+    let site = Site::without_embedder()
+        .await
+        .with_model(&model.url)
+        .with("FRED_MODEL_API_KEY", "sk-hidden");
     let server = site.serve().await;
     (site, server, model)
 }
@@ -20,17 +23,24 @@ async fn the_assistant_streams_and_remembers() {
         "kind": "final", "sequence": 2, "content": "It is so [1].", "sources": [], "model_name": "mock",
         "token_usage": { "input_tokens": 7, "output_tokens": 2, "total_tokens": 9 }, "finish_reason": "stop",
     });
-    let delta = |sequence, text| json!({ "kind": "assistant_delta", "sequence": sequence, "delta": text });
+    let delta =
+        |sequence, text| json!({ "kind": "assistant_delta", "sequence": sequence, "delta": text });
     assert_eq!(events, [delta(0, "It is"), delta(1, " so [1]."), last.clone()]);
 
     let request = json!({ "agent_id": ASSISTANT, "input": "second", "runtime_context": { "session_id": "s" } });
     assert_eq!(server.post("/agents/execute", request).await, (200, last));
     assert_eq!(model.last_messages()[1..], ["first", "It is so [1].", "second"]);
-    assert_eq!(each(&server.history("s").await, "/role"), ["user", "assistant", "user", "assistant"]);
+    assert_eq!(
+        each(&server.history("s").await, "/role"),
+        ["user", "assistant", "user", "assistant"]
+    );
 
     server.post("/agents/execute", json!({ "agent_id": ASSISTANT, "input": "unrecorded" })).await;
     assert_eq!(server.get("/agents/sessions").await, json!(["s"]));
-    assert_eq!(site.sql("SELECT action FROM audit_log ORDER BY id").await, ["turn.started", "turn.answered"].repeat(3));
+    assert_eq!(
+        site.sql("SELECT action FROM audit_log ORDER BY id").await,
+        ["turn.started", "turn.answered"].repeat(3)
+    );
 }
 
 #[tokio::test]
@@ -38,16 +48,29 @@ async fn the_expert_shows_the_model_numbered_passages_and_keeps_a_receipt() {
     let (_site, server, model) = with_model().await;
     server.add("hr/leave.md", LEAVE).await;
     let events = server.turn(RAG_EXPERT, "s", "How many days of leave?").await;
-    assert_eq!(each(&events, "/kind"), ["tool_call", "tool_result", "status", "assistant_delta", "assistant_delta", "final"]);
+    assert_eq!(
+        each(&events, "/kind"),
+        ["tool_call", "tool_result", "status", "assistant_delta", "assistant_delta", "final"]
+    );
     assert!(events[2]["detail"].as_str().unwrap().contains("keywords alone"));
-    assert!(model.last_messages()[1].contains("[1] hr/leave.md, Leave\n# Leave\n\nThe office is in Lyon (7)."));
+    assert!(
+        model.last_messages()[1]
+            .contains("[1] hr/leave.md, Leave\n# Leave\n\nThe office is in Lyon (7).")
+    );
 
     let history = server.history("s").await;
-    assert_eq!(each(&history, "/channel"), ["final", "tool_call", "tool_result", "system_note", "final"]);
+    assert_eq!(
+        each(&history, "/channel"),
+        ["final", "tool_call", "tool_result", "system_note", "final"]
+    );
     assert_eq!(history[4]["metadata"]["sources"], events[5]["sources"]);
-    let (body, record) = (events[1]["content"].as_str().unwrap(), &history[2]["metadata"]["extras"]);
+    let (body, record) =
+        (events[1]["content"].as_str().unwrap(), &history[2]["metadata"]["extras"]);
     assert_eq!((&record["outcome"], &record["result_bytes"]), (&json!("OK"), &json!(body.len())));
-    assert_eq!(record["result_sha256"], base16ct::lower::encode_string(&<sha2::Sha256 as sha2::Digest>::digest(body)));
+    assert_eq!(
+        record["result_sha256"],
+        base16ct::lower::encode_string(&<sha2::Sha256 as sha2::Digest>::digest(body))
+    );
 }
 
 #[tokio::test]
@@ -55,13 +78,26 @@ async fn a_failed_search_does_not_look_like_an_empty_one() {
     let (_site, server, model) = with_model().await;
     server.add("leave.md", LEAVE).await;
     let events = server.turn(RAG_EXPERT, "empty", "volcanoes").await;
-    assert!(events.last().unwrap()["content"].as_str().unwrap().starts_with("The documents do not answer"));
+    assert!(
+        events.last().unwrap()["content"]
+            .as_str()
+            .unwrap()
+            .starts_with("The documents do not answer")
+    );
     assert_eq!(server.history("empty").await[2]["metadata"]["extras"]["outcome"], "EMPTY");
 
     let context = json!({ "session_id": "failed", "search_policy": "semantic" });
-    let (_, last) = server.post("/agents/execute", json!({ "agent_id": RAG_EXPERT, "input": "leave", "runtime_context": context })).await;
+    let (_, last) = server
+        .post(
+            "/agents/execute",
+            json!({ "agent_id": RAG_EXPERT, "input": "leave", "runtime_context": context }),
+        )
+        .await;
     assert_eq!(last["kind"], "execution_error");
-    assert_eq!(server.history("failed").await[2]["metadata"]["extras"]["error_class"], "UNAVAILABLE");
+    assert_eq!(
+        server.history("failed").await[2]["metadata"]["extras"]["error_class"],
+        "UNAVAILABLE"
+    );
     assert!(model.last_messages().is_empty());
 }
 
@@ -73,15 +109,30 @@ async fn without_a_model_the_expert_quotes_and_the_assistant_explains() {
     server.add("prices.md", "| Item | Price |\n|---|---|\n| Desk | 200 |\n| Lamp | 35 |\n").await;
     let answer = async |agent, question| server.turn(agent, "s", question).await.pop().unwrap();
 
-    for question in ["How many days of paid leave do employees get?", "How long is the annual vacation for staff?"] {
+    for question in [
+        "How many days of paid leave do employees get?",
+        "How long is the annual vacation for staff?",
+    ] {
         let quoted = answer(RAG_EXPERT, question).await;
         let text = quoted["content"].as_str().unwrap();
-        assert!(text.contains("\n\n> Employees get 25 days of paid leave each year. [1]\n\n"), "{text}");
+        assert!(
+            text.contains("\n\n> Employees get 25 days of paid leave each year. [1]\n\n"),
+            "{text}"
+        );
         assert!(text.contains("quoting") && text.contains("--model-url"));
-        assert_eq!(quoted["sources"][0]["highlight"]["text"], "Employees get 25 days\nof paid leave each year.");
+        assert_eq!(
+            quoted["sources"][0]["highlight"]["text"],
+            "Employees get 25 days\nof paid leave each year."
+        );
     }
     let row = answer(RAG_EXPERT, "What is the price of a lamp?").await;
-    assert!(row["content"].as_str().unwrap().contains("> | Item | Price |\n> |---|---|\n> | Lamp | 35 |\n>\n> [1]"), "{row}");
+    assert!(
+        row["content"]
+            .as_str()
+            .unwrap()
+            .contains("> | Item | Price |\n> |---|---|\n> | Lamp | 35 |\n>\n> [1]"),
+        "{row}"
+    );
 
     let off_topic = answer(RAG_EXPERT, "Who won the chess championship?").await;
     assert!(off_topic["content"].as_str().unwrap().starts_with("The documents do not answer"));
@@ -92,7 +143,12 @@ async fn without_a_model_the_expert_quotes_and_the_assistant_explains() {
 #[tokio::test]
 async fn a_models_failure_reaches_the_user_with_its_cause() {
     let (_site, server, model) = with_model().await;
-    for (question, cause) in [("!refuse", "401: bad key"), ("!cut", "broke off"), ("!mute", "no text"), ("!page", "--model-url")] {
+    for (question, cause) in [
+        ("!refuse", "401: bad key"),
+        ("!cut", "broke off"),
+        ("!mute", "no text"),
+        ("!page", "--model-url"),
+    ] {
         let last = server.turn(ASSISTANT, "s", question).await.pop().unwrap();
         let message = last["message"].as_str().unwrap();
         assert!(message.contains(cause) && !message.contains("sk-hidden"), "{message}");
@@ -103,7 +159,13 @@ async fn a_models_failure_reaches_the_user_with_its_cause() {
 
     let site = Site::without_embedder().await.with_model("http://user:hidden@127.0.0.1:9/v1");
     let last = site.serve().await.turn(ASSISTANT, "s", "hello").await.pop().unwrap();
-    assert!(last["message"].as_str().unwrap().starts_with("the model at http://127.0.0.1:9 did not answer"), "{last}");
+    assert!(
+        last["message"]
+            .as_str()
+            .unwrap()
+            .starts_with("the model at http://127.0.0.1:9 did not answer"),
+        "{last}"
+    );
 }
 
 #[tokio::test]
@@ -113,17 +175,25 @@ async fn a_turn_outlives_its_connection_and_keeps_its_session_busy() {
     assert_eq!(events.next().await.unwrap()["delta"], "It is");
     drop(events);
 
-    let (status, _) = server.post("/agents/execute", json!({ "agent_id": ASSISTANT, "session_id": "s", "input": "hi" })).await;
+    let (status, _) = server
+        .post("/agents/execute", json!({ "agent_id": ASSISTANT, "session_id": "s", "input": "hi" }))
+        .await;
     assert_eq!(status, 409);
     model.go_on();
-    let history = eventually("the answer is stored", async || Some(server.history("s").await).filter(|h| h.len() == 2)).await;
+    let history = eventually("the answer is stored", async || {
+        Some(server.history("s").await).filter(|h| h.len() == 2)
+    })
+    .await;
     assert_eq!(each(&history, "/parts/0/text"), ["!pause", "It is so [1]."]);
 }
 
 #[tokio::test]
 async fn a_small_context_gets_windows_and_recent_turns_and_says_so() {
     let model = MockModel::start().await;
-    let site = Site::without_embedder().await.with_model(&model.url).with("FRED_MODEL_CONTEXT_TOKENS", 1024);
+    let site = Site::without_embedder()
+        .await
+        .with_model(&model.url)
+        .with("FRED_MODEL_CONTEXT_TOKENS", 1024);
     let server = site.serve().await;
     let filler = "Nothing of note is said here. ".repeat(80);
     server.add("long.md", &format!("{filler}The vault code is 4711. {filler}")).await;
@@ -132,7 +202,10 @@ async fn a_small_context_gets_windows_and_recent_turns_and_says_so() {
     let events = server.turn(RAG_EXPERT, "s", "What is the vault code?").await;
     assert!(each(&events, "/detail").iter().any(|notice| notice.contains("left out")));
     let messages = model.last_messages();
-    assert!(messages.len() == 2 && messages[1].contains("4711") && messages.concat().len() < 3 * 1024, "{messages:?}");
+    assert!(
+        messages.len() == 2 && messages[1].contains("4711") && messages.concat().len() < 3 * 1024,
+        "{messages:?}"
+    );
 }
 
 #[tokio::test]
@@ -140,16 +213,31 @@ async fn bad_requests_are_refused_before_any_stream() {
     let (_site, server, _model) = with_model().await;
     for (request, status, place) in [
         (json!({ "input": "hi" }), 422, "/detail/0/msg"),
-        (json!({ "agent_id": ASSISTANT, "agent_instance_id": "a", "input": "hi" }), 422, "/detail/0/msg"),
+        (
+            json!({ "agent_id": ASSISTANT, "agent_instance_id": "a", "input": "hi" }),
+            422,
+            "/detail/0/msg",
+        ),
         (json!({ "agent_id": ASSISTANT, "input": " " }), 422, "/detail/0/msg"),
         (json!({ "agent_id": ASSISTANT, "input": 1 }), 422, "/detail/0/loc/1"),
-        (json!({ "agent_id": ASSISTANT, "input": "hi", "session_id": "a:b" }), 422, "/detail/0/msg"),
-        (json!({ "agent_id": ASSISTANT, "input": "hi", "session_id": "a\0" }), 422, "/detail/0/msg"),
+        (
+            json!({ "agent_id": ASSISTANT, "input": "hi", "session_id": "a:b" }),
+            422,
+            "/detail/0/msg",
+        ),
+        (
+            json!({ "agent_id": ASSISTANT, "input": "hi", "session_id": "a\0" }),
+            422,
+            "/detail/0/msg",
+        ),
         (json!({ "agent_id": ASSISTANT, "input": "é".repeat(5001) }), 422, "/detail/actual_chars"),
         (json!({ "agent_id": "nobody", "input": "hi" }), 404, "/detail"),
     ] {
         let reply = server.post("/agents/execute/stream", request.clone()).await;
         assert!(reply.0 == status && reply.1.pointer(place).is_some(), "{request}: {reply:?}");
     }
-    assert_eq!(server.turn(ASSISTANT, "s", &"é".repeat(5000)).await.last().unwrap()["kind"], "final");
+    assert_eq!(
+        server.turn(ASSISTANT, "s", &"é".repeat(5000)).await.last().unwrap()["kind"],
+        "final"
+    );
 }

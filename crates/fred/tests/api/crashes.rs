@@ -9,13 +9,18 @@ use crate::support::{ASSISTANT, MockModel, Server, Site, each, eventually};
 
 async fn await_ready(server: &Server, documents: usize) {
     let all_ready = json!({ "total": documents, "ready": documents, "queued": 0, "searchable": 0, "failed": 0 });
-    eventually("all documents are ready", async || (server.get("~/status").await["documents"] == all_ready).then_some(())).await;
+    eventually("all documents are ready", async || {
+        (server.get("~/status").await["documents"] == all_ready).then_some(())
+    })
+    .await;
 }
 
 #[tokio::test]
 async fn a_restart_finishes_the_ingestion() {
     let site = Site::new().await;
-    let text = |n| format!("Report item{n}. {}", "The committee met and discussed the budget. ".repeat(20));
+    let text = |n| {
+        format!("Report item{n}. {}", "The committee met and discussed the budget. ".repeat(20))
+    };
     let files: Vec<_> = (0..80).map(|n| (format!("{n}.txt"), text(n))).collect();
     let files: Vec<_> = files.iter().map(|(name, text)| (name.as_str(), text.as_str())).collect();
 
@@ -28,7 +33,10 @@ async fn a_restart_finishes_the_ingestion() {
 
     // Again, this time while it embeds.
     let server = site.serve().await;
-    eventually("embedding starts", async || site.sql("SELECT passage_id FROM embeddings").await.pop()).await;
+    eventually("embedding starts", async || {
+        site.sql("SELECT passage_id FROM embeddings").await.pop()
+    })
+    .await;
     server.kill().await;
 
     let server = site.serve().await;
@@ -70,7 +78,11 @@ async fn a_lost_damaged_or_stale_index_is_rebuilt_from_the_database() {
     let server = site.serve().await;
     server.add("cats.md", "Cats sleep for most of the day.").await;
     server.kill().await;
-    let stale: Vec<_> = site.files_under("data/index").into_iter().map(|file| (fs::read(&file).unwrap(), file)).collect();
+    let stale: Vec<_> = site
+        .files_under("data/index")
+        .into_iter()
+        .map(|file| (fs::read(&file).unwrap(), file))
+        .collect();
     let server = site.serve().await;
     server.add("trains.md", "Trains leave the station every hour.").await;
     server.kill().await;
@@ -85,7 +97,9 @@ async fn a_lost_damaged_or_stale_index_is_rebuilt_from_the_database() {
         mishap();
         let server = site.serve().await;
         await_ready(&server, 2).await;
-        let hits = server.search(json!({ "question": "railway timetable", "search_policy": "semantic" })).await;
+        let hits = server
+            .search(json!({ "question": "railway timetable", "search_policy": "semantic" }))
+            .await;
         assert_eq!(each(&hits, "/file_name"), ["trains.md", "cats.md"]);
         server.kill().await;
     }

@@ -27,15 +27,28 @@ async fn each_file_of_an_upload_has_its_own_outcome() {
         ])
         .await;
     assert_eq!(each(&lines, "/outcome"), [&["added"][..], &["failed"; 6]].concat());
-    for (line, reason) in lines[1..].iter().zip(["text", "damaged", ".pdf", "`..`", "15 deep", "same path"]) {
+    for (line, reason) in
+        lines[1..].iter().zip(["text", "damaged", "not supported", "`..`", "15 deep", "same path"])
+    {
         assert!(line["error"].as_str().unwrap().contains(reason), "{line}");
     }
 
-    assert_eq!(paths(&server, json!({})).await, (3, vec!["broken.pdf".into(), "blank.txt".into(), "good.md".into()]));
-    assert_eq!(paths(&server, json!({ "offset": 1, "limit": 1 })).await, (3, vec!["blank.txt".into()]));
+    assert_eq!(
+        paths(&server, json!({})).await,
+        (3, vec!["broken.pdf".into(), "blank.txt".into(), "good.md".into()])
+    );
+    assert_eq!(
+        paths(&server, json!({ "offset": 1, "limit": 1 })).await,
+        (3, vec!["blank.txt".into()])
+    );
     assert_eq!(site.files_under("data/blobs").len(), 3);
-    let broken = server.get(&format!("~/documents/metadata/{}", lines[2]["document_uid"].as_str().unwrap())).await;
-    assert_eq!(broken["processing"]["stages"], json!({ "raw": "done", "preview": "failed", "vector": "not_started" }));
+    let broken = server
+        .get(&format!("~/documents/metadata/{}", lines[2]["document_uid"].as_str().unwrap()))
+        .await;
+    assert_eq!(
+        broken["processing"]["stages"],
+        json!({ "raw": "done", "preview": "failed", "vector": "not_started" })
+    );
     assert_eq!(broken["processing"]["errors"]["preview"], lines[2]["error"]);
 }
 
@@ -52,11 +65,19 @@ async fn a_replacement_takes_over_only_if_it_converts() {
 
     let replaced = again("Pears are allowed.").await;
     assert_eq!((&replaced["outcome"], &replaced["document_uid"]), (&json!("replaced"), &json!(id)));
-    assert_eq!((server.holders_of("apples").await.len(), server.holders_of("pears").await.len()), (0, 1));
+    assert_eq!(
+        (server.holders_of("apples").await.len(), server.holders_of("pears").await.len()),
+        (0, 1)
+    );
 
     site.await_tasks_of("prune").await;
-    assert_eq!((site.files_under("data/blobs").len(), site.sql("SELECT id FROM passages").await.len()), (1, 1));
-    let audited = site.sql(&format!("SELECT action FROM audit_log WHERE subject_id = '{id}' ORDER BY id")).await;
+    assert_eq!(
+        (site.files_under("data/blobs").len(), site.sql("SELECT id FROM passages").await.len()),
+        (1, 1)
+    );
+    let audited = site
+        .sql(&format!("SELECT action FROM audit_log WHERE subject_id = '{id}' ORDER BY id"))
+        .await;
     assert_eq!(audited, ["document.added", "document.replaced", "document.replaced"]);
 }
 
@@ -64,17 +85,24 @@ async fn a_replacement_takes_over_only_if_it_converts() {
 async fn folders_nest_and_are_deleted_with_what_they_hold() {
     let site = Site::without_embedder().await;
     let server = site.serve().await;
-    let (status, tag) = server.post("~/tags", json!({ "name": "r_d", "path": "lab", "type": "document" })).await;
+    let (status, tag) =
+        server.post("~/tags", json!({ "name": "r_d", "path": "lab", "type": "document" })).await;
     assert_eq!((status, server.post("~/tags", json!({ "name": "lab" })).await.0), (201, 409));
     assert_eq!(server.post("~/tags", json!({ "name": " ", "path": "lab" })).await.0, 422);
 
     // Browsers send the metadata after the files.
-    let form = Server::form(&[("a.md", "Note."), ("old/b.md", "Note.")]).text("metadata_json", json!({ "tags": [tag["id"]] }).to_string());
+    let form = Server::form(&[("a.md", "Note."), ("old/b.md", "Note.")])
+        .text("metadata_json", json!({ "tags": [tag["id"]] }).to_string());
     Server::json_lines(server.start_upload("personal", form).await, "").count().await;
     server.upload(&[("lab/r_d2/c.md", "Note."), ("lab/rxd/d.md", "Note.")]).await;
     assert_eq!(paths(&server, json!({ "tag_id": tag["id"] })).await.1, ["lab/r_d/a.md"]);
-    assert_eq!(each(server.get("~/tags?path_prefix=lab/r_d").await.as_array().unwrap(), "/name"), ["r_d", "old"]);
-    let inside = server.search(json!({ "question": "note", "document_library_tags_ids": [tag["id"]] })).await;
+    assert_eq!(
+        each(server.get("~/tags?path_prefix=lab/r_d").await.as_array().unwrap(), "/name"),
+        ["r_d", "old"]
+    );
+    let inside = server
+        .search(json!({ "question": "note", "document_library_tags_ids": [tag["id"]] }))
+        .await;
     assert_eq!(inside.len(), 2);
 
     assert_eq!(server.delete(&format!("~/tags/{}", tag["id"].as_str().unwrap())).await, 204);
@@ -89,9 +117,13 @@ async fn an_original_comes_back_whole_and_never_as_a_page() {
     let server = site.serve().await;
     let page = "<p>Hello</p><script>run()</script>";
     let id = server.add("é; x=\"y\".html", page).await;
-    let response = server.request(Method::GET, &format!("~/raw_content/{id}")).send().await.unwrap();
+    let response =
+        server.request(Method::GET, &format!("~/raw_content/{id}")).send().await.unwrap();
     assert_eq!(response.headers()["content-type"], "application/octet-stream");
-    assert_eq!(response.headers()["content-disposition"], "attachment; filename*=UTF-8''%C3%A9%3B%20x%3D%22y%22%2Ehtml");
+    assert_eq!(
+        response.headers()["content-disposition"],
+        "attachment; filename*=UTF-8''%C3%A9%3B%20x%3D%22y%22%2Ehtml"
+    );
     assert_eq!(response.text().await.unwrap(), page);
 }
 

@@ -8,9 +8,13 @@ const MARKER: &str = "xq7marker";
 
 /// Every file of the data folder and row of the journal that holds the marker.
 async fn traces(site: &Site) -> Vec<String> {
-    let holds_marker = |file: &_| String::from_utf8_lossy(&std::fs::read(file).unwrap_or_default()).contains(MARKER);
+    let holds_marker = |file: &_| {
+        String::from_utf8_lossy(&std::fs::read(file).unwrap_or_default()).contains(MARKER)
+    };
     let files: Vec<_> = site.files_under("data").into_iter().filter(holds_marker).collect();
-    let rows = site.sql(&format!("SELECT kind FROM journal WHERE step || sources LIKE '%{MARKER}%'")).await;
+    let rows = site
+        .sql(&format!("SELECT kind FROM journal WHERE step || sources LIKE '%{MARKER}%'"))
+        .await;
     files.iter().map(|file| file.display().to_string()).chain(rows).collect()
 }
 
@@ -19,7 +23,9 @@ async fn a_deleted_document_is_hidden_at_once_and_then_leaves_no_trace() {
     let site = Site::new().await;
     let server = site.serve().await;
     server.add("kept.md", "The lobby door code is 1234.").await;
-    let id = server.add(&format!("{MARKER}.md"), &format!("# {MARKER}\nThe vault door code is {MARKER}.")).await;
+    let id = server
+        .add(&format!("{MARKER}.md"), &format!("# {MARKER}\nThe vault door code is {MARKER}."))
+        .await;
     server.turn(RAG_EXPERT, "s", "What is the door code?").await;
     assert!(traces(&site).await.len() >= 3);
 
@@ -35,7 +41,9 @@ async fn a_deleted_document_is_hidden_at_once_and_then_leaves_no_trace() {
     let mut titles = each(answer["metadata"]["sources"].as_array().unwrap(), "/title");
     titles.sort_unstable();
     assert_eq!(titles, ["Deleted document", "kept.md"]);
-    let audited = site.sql(&format!("SELECT action FROM audit_log WHERE subject_id = '{id}' ORDER BY id")).await;
+    let audited = site
+        .sql(&format!("SELECT action FROM audit_log WHERE subject_id = '{id}' ORDER BY id"))
+        .await;
     assert_eq!(audited, ["document.added", "document.deleted", "erasure.completed"]);
 }
 
@@ -81,7 +89,10 @@ async fn a_deleted_session_ends_its_turn_and_leaves_no_trace() {
     let mut events = server.start_turn(ASSISTANT, "s", &format!("{MARKER} !pause")).await;
     events.next().await;
 
-    assert_eq!(server.call(Method::DELETE, "/agents/sessions/s", Value::Null).await, (200, json!({ "deleted": 1 })));
+    assert_eq!(
+        server.call(Method::DELETE, "/agents/sessions/s", Value::Null).await,
+        (200, json!({ "deleted": 1 }))
+    );
     assert!(server.history("s").await.is_empty());
     model.go_on();
     assert_eq!(events.collect::<Vec<_>>().await.last().unwrap()["kind"], "execution_error");

@@ -26,9 +26,16 @@ async fn policies_and_filters_narrow_as_they_say() {
     assert_eq!(first("equipe employe malade", "hybrid").await, "c.md");
     assert_eq!(first("requirement exg-042", "hybrid").await, "d.md");
 
-    let chosen = server.search(json!({ "question": "printer", "document_uids": [lines[0]["document_uid"]] })).await;
+    let chosen = server
+        .search(json!({ "question": "printer", "document_uids": [lines[0]["document_uid"]] }))
+        .await;
     assert_eq!(each(&chosen, "/file_name"), ["a.md"]);
-    assert!(server.search(json!({ "question": "printer", "include_corpus_scope": false })).await.is_empty());
+    assert!(
+        server
+            .search(json!({ "question": "printer", "include_corpus_scope": false }))
+            .await
+            .is_empty()
+    );
     for odd in ["\"(AND* text:[", "😀", "the"] {
         assert!(!server.search(json!({ "question": odd })).await.is_empty(), "{odd}");
     }
@@ -45,19 +52,30 @@ async fn policies_and_filters_narrow_as_they_say() {
 #[tokio::test]
 async fn a_hit_points_at_its_page_section_and_span() {
     let filler = "The café opens early and the staff like it 😀. ".repeat(45);
-    let text = format!("<!-- page 1 -->\n# Site\n{filler}\n<!-- page 2 -->\n## Safety\n{filler}The fire extinguisher is behind reception. {filler}");
+    let text = format!(
+        "<!-- page 1 -->\n# Site\n{filler}\n<!-- page 2 -->\n## Safety\n{filler}The fire extinguisher is behind reception. {filler}"
+    );
     for site in [Site::new().await, Site::without_embedder().await] {
         let server = site.serve().await;
         let id = server.add("guides/site.md", &text).await;
-        let hit = server.search(json!({ "question": "Where is the fire extinguisher?" })).await.remove(0);
+        let hit =
+            server.search(json!({ "question": "Where is the fire extinguisher?" })).await.remove(0);
         assert_eq!(
-            [&hit["file_name"], &hit["page"], &hit["section"], &hit["tag_full_paths"], &hit["rank"]],
+            [
+                &hit["file_name"],
+                &hit["page"],
+                &hit["section"],
+                &hit["tag_full_paths"],
+                &hit["rank"]
+            ],
             [&json!("site.md"), &json!(2), &json!("Site > Safety"), &json!(["guides"]), &json!(1)]
         );
 
         let markdown = server.get(&format!("~/markdown/{id}")).await;
-        let [start, end] = ["start", "end"].map(|edge| hit["highlight"][edge].as_u64().unwrap() as usize);
-        let span: String = markdown["content"].as_str().unwrap().chars().take(end).skip(start).collect();
+        let [start, end] =
+            ["start", "end"].map(|edge| hit["highlight"][edge].as_u64().unwrap() as usize);
+        let span: String =
+            markdown["content"].as_str().unwrap().chars().take(end).skip(start).collect();
         assert_eq!(hit["highlight"]["text"], span);
         assert!(span.contains("extinguisher") && span.len() < 1500, "{span}");
     }

@@ -12,7 +12,10 @@ async fn another_address_is_refused_unless_security_is_switched_off_by_name() {
     let server = site.serve().await;
     let by_name = || server.request(Method::GET, "/health").header("host", "fred.example");
     assert_eq!(by_name().send().await.unwrap().status(), 200);
-    assert_eq!(by_name().header("origin", "http://site.example").send().await.unwrap().status(), 403);
+    assert_eq!(
+        by_name().header("origin", "http://site.example").send().await.unwrap().status(),
+        403
+    );
 }
 
 #[tokio::test]
@@ -26,11 +29,16 @@ async fn a_data_folder_has_one_server() {
 #[tokio::test]
 async fn flags_beat_variables_which_beat_the_file() {
     let model = MockModel::start().await;
-    let site = Site::without_embedder().await.with("CONFIG_FILE", "fred.yaml").with("ENV_FILE", "secrets.env");
+    let site = Site::without_embedder()
+        .await
+        .with("CONFIG_FILE", "fred.yaml")
+        .with("ENV_FILE", "secrets.env");
     site.write("fred.yaml", format!("port: 0\nmodel:\n  url: {}\n  name: file\n", model.url));
-    for (variables, flags, expected) in
-        [("", &[][..], "file"), ("FRED_MODEL=variable", &[], "variable"), ("FRED_MODEL=variable", &["--model", "flag"], "flag")]
-    {
+    for (variables, flags, expected) in [
+        ("", &[][..], "file"),
+        ("FRED_MODEL=variable", &[], "variable"),
+        ("FRED_MODEL=variable", &["--model", "flag"], "flag"),
+    ] {
         site.write("secrets.env", variables);
         let server = Server::start(site.command(&[&["serve"], flags].concat())).await;
         assert_eq!(server.get("/agents/models-catalog").await["models"][0]["name"], expected);
@@ -59,12 +67,23 @@ async fn the_web_app_is_inside_and_api_paths_never_fall_back_to_it() {
     let server = site.serve().await;
     let get = async |path: &str| server.request(Method::GET, path).send().await.unwrap();
     let page = get("/any/view").await;
-    assert!(page.headers()["content-security-policy"].to_str().unwrap().starts_with("default-src 'self'"));
+    assert!(
+        page.headers()["content-security-policy"]
+            .to_str()
+            .unwrap()
+            .starts_with("default-src 'self'")
+    );
     let page = page.text().await.unwrap();
-    let script = page.split('"').find(|part| part.starts_with("/assets/") && part.ends_with(".js")).unwrap();
+    let script =
+        page.split('"').find(|part| part.starts_with("/assets/") && part.ends_with(".js")).unwrap();
     assert_eq!(get(script).await.headers()["content-type"], "text/javascript");
 
-    for (path, status) in [("~/nothing", 404), ("/assets/gone.js", 404), ("/agents/execute", 405), ("~/markdown/%00", 422)] {
+    for (path, status) in [
+        ("~/nothing", 404),
+        ("/assets/gone.js", 404),
+        ("/agents/execute", 405),
+        ("~/markdown/%00", 422),
+    ] {
         let response = get(path).await;
         assert!(response.headers().contains_key("x-request-id"));
         assert_eq!(response.status(), status, "{path}");

@@ -61,7 +61,8 @@ pub async fn add(options: AddOptions) -> Result<ExitCode> {
             outcome = uploads => outcome?,
             () = show_embedder(client, &report) => {}
         }
-        report.borrow().finish(client.library_status().await?.embedder)
+        let status = client.library_status().await?;
+        report.borrow().finish(status.embedder)
     })
     .await
 }

@@ -23,7 +23,10 @@ pub async fn eventually<T>(what: &str, probe: impl AsyncFn() -> Option<T>) -> T 
 
 /// The text at `pointer` in each item of a list.
 pub fn each<'a>(items: impl IntoIterator<Item = &'a Value>, pointer: &str) -> Vec<&'a str> {
-    items.into_iter().map(|item| item.pointer(pointer).and_then(Value::as_str).unwrap_or("")).collect()
+    items
+        .into_iter()
+        .map(|item| item.pointer(pointer).and_then(Value::as_str).unwrap_or(""))
+        .collect()
 }
 
 /// Serves `router` on loopback for the rest of the test.

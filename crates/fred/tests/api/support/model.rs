@@ -31,7 +31,8 @@ struct Script {
 impl MockModel {
     pub async fn start() -> Self {
         let state = Arc::new(Script::default());
-        let router = Router::new().route("/v1/chat/completions", post(reply)).with_state(state.clone());
+        let router =
+            Router::new().route("/v1/chat/completions", post(reply)).with_state(state.clone());
         Self { url: format!("{}/v1", super::serve(router).await), state }
     }
 
@@ -48,7 +49,11 @@ impl MockModel {
     }
 }
 
-async fn reply(State(script): State<Arc<Script>>, headers: HeaderMap, Json(request): Json<Value>) -> Response {
+async fn reply(
+    State(script): State<Arc<Script>>,
+    headers: HeaderMap,
+    Json(request): Json<Value>,
+) -> Response {
     let question = request["messages"].as_array().unwrap().last().unwrap()["content"].to_string();
     script.requests.lock().unwrap().push(request);
     let event = |data: Value| format!("data: {data}\n\n");
@@ -59,7 +64,8 @@ async fn reply(State(script): State<Arc<Script>>, headers: HeaderMap, Json(reque
 
     if question.contains("!refuse") {
         let message = format!("bad key: {:?}", headers.get("authorization"));
-        return (StatusCode::UNAUTHORIZED, Json(json!({ "error": { "message": message } }))).into_response();
+        return (StatusCode::UNAUTHORIZED, Json(json!({ "error": { "message": message } })))
+            .into_response();
     } else if question.contains("!cut") {
         return text("It is").into_response();
     } else if question.contains("!mute") {
@@ -74,5 +80,6 @@ async fn reply(State(script): State<Arc<Script>>, headers: HeaderMap, Json(reque
         }
         rest
     };
-    Body::from_stream(stream::iter([first]).chain(stream::once(rest)).map(Ok::<_, Infallible>)).into_response()
+    Body::from_stream(stream::iter([first]).chain(stream::once(rest)).map(Ok::<_, Infallible>))
+        .into_response()
 }

@@ -27,7 +27,8 @@ impl Server {
         let mut process = command.stdout(Stdio::piped()).spawn().unwrap();
         let mut banner = String::new();
         BufReader::new(process.stdout.as_mut().unwrap()).read_line(&mut banner).await.unwrap();
-        let url = banner.trim().strip_prefix("Fred is ready at ").expect("the server starts").to_owned();
+        let url =
+            banner.trim().strip_prefix("Fred is ready at ").expect("the server starts").to_owned();
         let http = fred_llm::client_for(&url.parse().unwrap()).build().unwrap();
         Self { url, process, http }
     }
@@ -39,7 +40,8 @@ impl Server {
 
     /// `~` stands for the knowledge routes' base path.
     pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
-        self.http.request(method, format!("{}{}", self.url, path.replacen('~', "/knowledge-flow/v1", 1)))
+        self.http
+            .request(method, format!("{}{}", self.url, path.replacen('~', "/knowledge-flow/v1", 1)))
     }
 
     pub async fn call(&self, method: Method, path: &str, body: Value) -> (u16, Value) {
@@ -73,7 +75,8 @@ impl Server {
 
     /// Each file's last line, in the order of `files`.
     pub async fn upload_to(&self, team: &str, files: &[(&str, &str)]) -> Vec<Value> {
-        let lines: Vec<_> = Self::json_lines(self.start_upload(team, Self::form(files)).await, "").collect().await;
+        let lines: Vec<_> =
+            Self::json_lines(self.start_upload(team, Self::form(files)).await, "").collect().await;
         assert_eq!(lines.last().unwrap()["step"], "done");
         let last_of = |name| lines.iter().rfind(|line| line["filename"] == name).unwrap().clone();
         files.iter().map(|&(name, _)| last_of(name)).collect()
@@ -102,9 +105,21 @@ impl Server {
         super::each(&hits, "/file_path").into_iter().map(str::to_owned).collect()
     }
 
-    pub async fn start_turn(&self, agent: &str, session: &str, input: &str) -> BoxStream<'static, Value> {
+    pub async fn start_turn(
+        &self,
+        agent: &str,
+        session: &str,
+        input: &str,
+    ) -> BoxStream<'static, Value> {
         let request = json!({ "agent_id": agent, "session_id": session, "input": input });
-        Self::json_lines(self.request(Method::POST, "/agents/execute/stream").json(&request).send().await.unwrap(), "data: ")
+        Self::json_lines(
+            self.request(Method::POST, "/agents/execute/stream")
+                .json(&request)
+                .send()
+                .await
+                .unwrap(),
+            "data: ",
+        )
     }
 
     pub async fn turn(&self, agent: &str, session: &str, input: &str) -> Vec<Value> {
@@ -117,6 +132,10 @@ impl Server {
 
     pub fn json_lines(response: Response, prefix: &'static str) -> BoxStream<'static, Value> {
         let lines = fred_llm::lines(response.error_for_status().unwrap());
-        lines.filter_map(move |line| async move { serde_json::from_str(line.unwrap().strip_prefix(prefix)?).ok() }).boxed()
+        lines
+            .filter_map(move |line| async move {
+                serde_json::from_str(line.unwrap().strip_prefix(prefix)?).ok()
+            })
+            .boxed()
     }
 }

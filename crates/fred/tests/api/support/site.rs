@@ -1,11 +1,6 @@
 //! One installation: a data folder, a database, and the environment that commands run in.
 
-use std::{
-    collections::BTreeMap,
-    env, fs,
-    path::PathBuf,
-    process::Stdio,
-};
+use std::{collections::BTreeMap, env, fs, path::PathBuf, process::Stdio};
 
 use etcetera::BaseStrategy;
 use sqlx::{AnyConnection, AssertSqlSafe, Connection};
@@ -29,7 +24,10 @@ pub struct Output {
 impl Site {
     /// Offline, with the embedding model that `fred models pull` fetched.
     pub async fn new() -> Self {
-        assert!(Self::pulled_models().exists(), "run `fred models pull` first, as `make test` does");
+        assert!(
+            Self::pulled_models().exists(),
+            "run `fred models pull` first, as `make test` does"
+        );
         Self::without_embedder().await.with("FRED_MODELS_DIR", Self::pulled_models().display())
     }
 
@@ -42,7 +40,10 @@ impl Site {
 
         let name = format!("fred_{}", fred_store::new_id().replace('-', ""));
         let mut admin = AnyConnection::connect(&format!("{server}/postgres")).await.unwrap();
-        sqlx::query(AssertSqlSafe(format!("CREATE DATABASE {name}"))).execute(&mut admin).await.unwrap();
+        sqlx::query(AssertSqlSafe(format!("CREATE DATABASE {name}")))
+            .execute(&mut admin)
+            .await
+            .unwrap();
         site.with("FRED_DATABASE_URL", format!("{server}/{name}"))
     }
 
@@ -79,7 +80,11 @@ impl Site {
     pub async fn run(&self, arguments: &[&str]) -> Output {
         let output = self.command(arguments).output().await.unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Output { code: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Output {
+            code: output.status.code().unwrap(),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
     }
 
     pub async fn serve(&self) -> Server {
@@ -106,11 +111,15 @@ impl Site {
 
     pub async fn await_tasks_of(&self, kind: &str) {
         let open = format!("SELECT id FROM tasks WHERE kind = '{kind}' AND state <> 'succeeded'");
-        eventually("the tasks succeed", async || self.sql(&open).await.is_empty().then_some(())).await;
+        eventually("the tasks succeed", async || self.sql(&open).await.is_empty().then_some(()))
+            .await;
     }
 
     pub fn files_under(&self, relative: &str) -> Vec<PathBuf> {
         let entries = walkdir::WalkDir::new(self.path(relative)).into_iter().flatten();
-        entries.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path).collect()
+        entries
+            .filter(|entry| entry.file_type().is_file())
+            .map(walkdir::DirEntry::into_path)
+            .collect()
     }
 }
