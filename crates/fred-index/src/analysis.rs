@@ -29,6 +29,13 @@ impl Token<'_> {
         }
     }
 
+    /// Whether the token could have `term` as its stem; much cheaper than finding out.
+    pub fn may_become(self, term: &str) -> bool {
+        let Self::Word(word) = self else { return true };
+        let start = word.bytes().take(2).take_while(u8::is_ascii);
+        start.zip(term.bytes()).all(|(own, stem)| own.eq_ignore_ascii_case(&stem))
+    }
+
     pub fn is_stop_word(self, language: Language) -> bool {
         // "WHO" and "IT" are names, not the words that they spell.
         let is_acronym =
@@ -41,6 +48,13 @@ impl Token<'_> {
 pub(crate) fn for_each_token<'a>(text: &'a str, mut emit: impl FnMut(Token<'a>)) {
     let in_compound = |c| is_word_char(c) || JOINERS.contains(&c) || APOSTROPHES.contains(&c);
     for compound in text.split(|c| !in_compound(c)) {
+        // Most of any text, and nothing below would change it.
+        if (1..=MAX_TOKEN_BYTES).contains(&compound.len())
+            && compound.bytes().all(|b| b.is_ascii_alphanumeric())
+        {
+            emit(Token::Word(compound));
+            continue;
+        }
         let compound = compound.trim_matches(|c| !is_word_char(c));
         let has_elision = compound.contains(APOSTROPHES);
         for piece in compound.split(APOSTROPHES) {

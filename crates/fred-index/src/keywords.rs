@@ -69,6 +69,9 @@ impl Keywords {
         let Some(keywords) = self.by_language.get(&language) else { return 0.0 };
         let mut found = vec![false; keywords.len()];
         for_each_token(text, |token| {
+            if !keywords.iter().any(|keyword| token.may_become(&keyword.term)) {
+                return;
+            }
             let term = token.term(language);
             if let Ok(index) = keywords.binary_search_by(|keyword| keyword.term.cmp(&term)) {
                 found[index] = true;

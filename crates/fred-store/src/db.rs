@@ -13,6 +13,14 @@ const SQLITE_READERS: u32 = 8;
 const POSTGRES_CONNECTIONS: u32 = 16;
 const SQLITE_WRITER_SETTINGS: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; \
     PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = 67108864";
+/// SQLite assumes that ten rows share a key, so it would scan a team's rows sooner than look up
+/// twenty ids. Fixed statistics correct that, and keep plans the same at every size.
+const SQLITE_TEAMS_ARE_LARGE: &str = "ANALYZE sqlite_schema;
+    INSERT INTO sqlite_stat1
+    SELECT tbl_name, name, '1000000 100000' FROM sqlite_schema AS s
+    WHERE type = 'index' AND name NOT IN (SELECT idx FROM sqlite_stat1)
+      AND (SELECT name FROM pragma_index_info(s.name) WHERE seqno = 0) = 'team_id';
+    ANALYZE sqlite_schema";
 /// The bytes of "fred".
 const POSTGRES_OWNER_LOCK: i64 = 0x6672_6564;
 /// Long enough for PostgreSQL to notice that a killed owner is gone.
@@ -50,6 +58,7 @@ impl Db {
         let mut writer = AnyConnection::connect(&url("rwc")).await?;
         writer.execute(SQLITE_WRITER_SETTINGS).await?;
         migrate(&mut writer).await?;
+        writer.execute(SQLITE_TEAMS_ARE_LARGE).await?;
         let pool = AnyPoolOptions::new()
             .max_connections(SQLITE_READERS)
             .test_before_acquire(false)
@@ -93,4 +102,22 @@ impl Db {
 
 async fn migrate(connection: &mut AnyConnection) -> Result<(), MigrateError> {
     sqlx::migrate!().run(connection).await
+}
+
+#[cfg(test)]
+mod tests {
+    use sqlx::Row;
+
+    use crate::{DataDir, Db, with_list};
+
+    #[tokio::test]
+    async fn a_list_of_ids_is_looked_up_and_its_team_is_not_scanned() {
+        let scratch = tempfile::tempdir().unwrap();
+        let lock = DataDir::open(scratch.path()).unwrap().try_lock().unwrap().unwrap();
+        let db = Db::open_sqlite(&lock).await.unwrap();
+        let query = "EXPLAIN QUERY PLAN SELECT path FROM documents WHERE team_id = 't' AND deleted_at IS NULL AND id IN ($1..)";
+        let plan = sqlx::query(with_list(query, 1000)).fetch_one(db.read()).await.unwrap();
+        let plan: String = plan.get("detail");
+        assert!(plan.ends_with("(id=?)"), "{plan}");
+    }
 }

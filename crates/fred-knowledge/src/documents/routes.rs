@@ -47,7 +47,7 @@ async fn get_document(
     Query(team): Query<TeamQuery>,
 ) -> Result<Json<Document>, ApiError> {
     let scope = knowledge.access.scope(&caller, team.team_id.as_deref()).await?;
-    let mut found = knowledge.documents(&scope, &[&id]).await.map_err(ApiError::internal)?;
+    let mut found = knowledge.documents(&scope, &[id]).await.map_err(ApiError::internal)?;
     Ok(Json(found.pop().ok_or(KnowledgeError::UnknownDocument)?))
 }
 

@@ -68,8 +68,11 @@ impl Knowledge {
     pub(crate) async fn documents(
         &self,
         scope: &Scope,
-        ids: &[&str],
+        ids: &[String],
     ) -> sqlx::Result<Vec<Document>> {
+        if ids.is_empty() {
+            return Ok(Vec::new());
+        }
         let query = sqlx::query_as(with_list(documents_where!("d.id IN ($2..)"), ids.len()))
             .bind(scope.team_id());
         let rows: Vec<DocumentRow> =

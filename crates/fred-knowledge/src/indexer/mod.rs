@@ -8,6 +8,7 @@ mod outbox;
 mod sync;
 
 use std::{
+    collections::HashSet,
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -16,7 +17,7 @@ use fred_index::{Index, IndexWriter, VectorSpace};
 use fred_inference::EMBEDDING_MODEL;
 use fred_store::{DataLock, Db};
 use tokio::{
-    sync::{Mutex, Notify, watch},
+    sync::{Mutex, Notify, broadcast},
     task::block_in_place,
     time::{sleep, timeout},
 };
@@ -24,16 +25,20 @@ use tokio::{
 use crate::KnowledgeError;
 
 const POLL: Duration = Duration::from_secs(5);
+const COMMITS_KEPT: usize = 16;
 /// A commit has a fixed cost, so under load changes gather for a multiple of the last one's time.
 const PAUSE_FACTOR: u32 = 8;
 const LONGEST_PAUSE: Duration = Duration::from_secs(1);
+
+/// The ids of the documents that an index commit covered. Every change of state is in one.
+pub(crate) type Commit = Arc<HashSet<String>>;
 
 pub(crate) struct Indexer {
     pub index: Index,
     db: Db,
     writer: Mutex<IndexWriter>,
     bell: Arc<Notify>,
-    commits: watch::Sender<()>,
+    commits: broadcast::Sender<Commit>,
 }
 
 impl Indexer {
@@ -52,7 +57,7 @@ impl Indexer {
                 writer
             }
         };
-        let (bell, commits) = Default::default();
+        let (bell, commits) = (Arc::default(), broadcast::Sender::new(COMMITS_KEPT));
         Ok(Self { index: writer.index(), db, writer: Mutex::new(writer), bell, commits })
     }
 
@@ -72,8 +77,7 @@ impl Indexer {
         }
     }
 
-    /// Changes whenever documents may have changed state.
-    pub fn commits(&self) -> watch::Receiver<()> {
+    pub fn commits(&self) -> broadcast::Receiver<Commit> {
         self.commits.subscribe()
     }
 
@@ -82,7 +86,7 @@ impl Indexer {
         let mut commits = self.commits();
         if let Some(newest) = outbox::newest(&self.db).await? {
             while outbox::holds_any_up_to(&self.db, &newest).await? {
-                let _ = commits.changed().await;
+                let _ = commits.recv().await;
             }
         }
         Ok(())
@@ -110,7 +114,9 @@ impl Indexer {
                 return Err(error);
             }
         }
-        self.commits.send_replace(());
+        let _ = self
+            .commits
+            .send(Arc::new(entries.iter().map(|entry| entry.document_id.clone()).collect()));
         Ok(entries.len())
     }
 }

@@ -9,7 +9,7 @@ use fred_store::{JsonText, Tx};
 use fred_tasks::{Done, Handler, Job, Lease, TaskError};
 use serde::{Deserialize, Serialize};
 
-use super::{cores, embed::Embed, mark_failed, prune::Prune};
+use super::{cores, embed::Embed, prune::Prune};
 use crate::{
     Knowledge,
     path::LibraryPath,
@@ -83,7 +83,7 @@ impl Handler for Converter {
         job: &Convert,
         reason: &str,
     ) -> sqlx::Result<()> {
-        mark_failed(tx, scope, job, reason).await?;
+        self.0.mark_failed(tx, scope, job, reason).await?;
         self.0
             .tasks
             .enqueue(tx, scope, &Prune { document_id: job.document_id.clone() })

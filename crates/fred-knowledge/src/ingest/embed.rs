@@ -9,7 +9,7 @@ use fred_store::{JsonText, Tx};
 use fred_tasks::{Done, Handler, Job, Lease, TaskError};
 use serde::{Deserialize, Serialize};
 
-use super::{Convert, cores, mark_failed};
+use super::{Convert, cores};
 use crate::Knowledge;
 
 const PASSAGES_PER_BATCH: usize = 32;
@@ -92,13 +92,14 @@ impl Handler for PassageEmbedder {
         Embed(job): &Embed,
         reason: &str,
     ) -> sqlx::Result<()> {
-        mark_failed(
-            tx,
-            scope,
-            job,
-            &format!("only keywords find it ({reason}); add it again to retry"),
-        )
-        .await
+        self.0
+            .mark_failed(
+                tx,
+                scope,
+                job,
+                &format!("only keywords find it ({reason}); add it again to retry"),
+            )
+            .await
     }
 }
 

@@ -11,19 +11,29 @@ pub(crate) use convert::{Convert, Converter};
 pub(crate) use embed::PassageEmbedder;
 pub(crate) use prune::Pruner;
 
-/// Says nothing if a newer upload has taken the version's place.
-async fn mark_failed(tx: &mut Tx, scope: &Scope, job: &Convert, reason: &str) -> sqlx::Result<()> {
-    sqlx::query(
-        "UPDATE documents SET state = 'failed', error = $1
+use crate::Knowledge;
+
+impl Knowledge {
+    /// Says nothing if a newer upload has taken the version's place.
+    async fn mark_failed(
+        &self,
+        tx: &mut Tx,
+        scope: &Scope,
+        job: &Convert,
+        reason: &str,
+    ) -> sqlx::Result<()> {
+        sqlx::query(
+            "UPDATE documents SET state = 'failed', error = $1
          WHERE team_id = $2 AND id = $3 AND latest_version_id = $4",
-    )
-    .bind(reason)
-    .bind(scope.team_id())
-    .bind(&job.document_id)
-    .bind(&job.version_id)
-    .execute(&mut **tx)
-    .await?;
-    Ok(())
+        )
+        .bind(reason)
+        .bind(scope.team_id())
+        .bind(&job.document_id)
+        .bind(&job.version_id)
+        .execute(&mut **tx)
+        .await?;
+        self.indexer.mark_stale(tx, scope, &job.document_id).await
+    }
 }
 
 fn cores() -> usize {

@@ -1,16 +1,14 @@
 //! Tells an uploader how each file ends. It only watches: the work goes on without it.
 
-use std::{collections::HashMap, time::Duration};
+use std::collections::HashMap;
 
 use fred_access::Scope;
 use fred_inference::EmbedderState;
-use tokio::{sync::mpsc::UnboundedSender, time::timeout};
+use tokio::sync::mpsc::UnboundedSender;
 
 use super::{UploadEvent, UploadOutcome, UploadStep, register::Registered};
-use crate::{Document, DocumentState, Knowledge};
+use crate::{Document, DocumentState, Knowledge, indexer::Commit};
 
-/// Index commits end the wait sooner; this catches failures.
-const POLL: Duration = Duration::from_millis(500);
 const NO_VECTORS_YET: &str = "only keywords find it until the embedding model is available";
 
 impl Knowledge {
@@ -25,38 +23,53 @@ impl Knowledge {
             any_failed |= event.outcome == Some(UploadOutcome::Failed);
             let _ = client.send(event);
         };
-        let mut pending = Vec::new();
+        let mut pending = HashMap::new();
         for file in files {
             send(file.event.clone());
-            if file.event.outcome.is_none() {
-                pending.push(file);
+            if let (None, Some(id)) = (file.event.outcome, &file.event.document_uid) {
+                pending.insert(id.clone(), file);
             }
         }
 
-        let mut commits = self.indexer.commits();
-        while !pending.is_empty() && !client.is_closed() {
-            let ids: Vec<_> =
-                pending.iter().filter_map(|file| file.event.document_uid.as_deref()).collect();
-            match self.documents(scope, &ids).await {
-                Ok(documents) => {
-                    let documents: HashMap<_, _> =
-                        documents.iter().map(|d| (&d.identity.document_uid, d)).collect();
-                    let lacks_embedder =
-                        matches!(self.embedder.state(), EmbedderState::Unavailable(_));
-                    pending.retain(|file| {
-                        let document =
-                            file.event.document_uid.as_ref().and_then(|id| documents.get(id));
-                        ending(file, document.copied(), lacks_embedder).map(&mut send).is_none()
-                    });
+        let (mut commits, mut embedder) = (self.indexer.commits(), self.embedder.watch());
+        // `None` is news that may concern any document.
+        let mut news: Option<Commit> = None;
+        loop {
+            let ids = pending
+                .keys()
+                .filter(|id| news.as_ref().is_none_or(|changed| changed.contains(*id)));
+            let ids: Vec<_> = ids.cloned().collect();
+            let documents = match self.documents(scope, &ids).await {
+                Ok(documents) => documents,
+                // With no `done` line, the client knows that it was not told everything.
+                Err(cause) => return tracing::error!(%cause, "could not follow an upload"),
+            };
+            let documents: HashMap<_, _> =
+                documents.iter().map(|d| (&d.identity.document_uid, d)).collect();
+            let lacks_embedder = is_unavailable(&self.embedder.state());
+            for id in &ids {
+                if let Some(event) =
+                    ending(&pending[id], documents.get(id).copied(), lacks_embedder)
+                {
+                    pending.remove(id);
+                    send(event);
                 }
-                Err(cause) => tracing::error!(%cause, "could not follow an upload"),
             }
-            if !pending.is_empty() {
-                let _ = timeout(POLL, commits.changed()).await;
+            if pending.is_empty() {
+                break;
             }
+            news = tokio::select! {
+                commit = commits.recv() => commit.ok(),
+                _ = embedder.wait_for(is_unavailable), if !lacks_embedder => None,
+                () = client.closed() => return,
+            };
         }
         let _ = client.send(UploadEvent::done(any_failed));
     }
+}
+
+fn is_unavailable(embedder: &EmbedderState) -> bool {
+    matches!(embedder, EmbedderState::Unavailable(_))
 }
 
 /// `None` while there is more to wait for.
