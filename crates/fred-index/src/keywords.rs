@@ -78,8 +78,16 @@ impl Keywords {
             }
         });
         let total: f32 = keywords.iter().map(|keyword| keyword.rarity).sum();
-        let held: f32 =
-            keywords.iter().zip(found).filter(|(_, found)| *found).map(|(k, _)| k.rarity).sum();
-        if total > 0.0 { held / total } else { 0.0 }
+        let held: Vec<_> = keywords
+            .iter()
+            .zip(found)
+            .filter_map(|(keyword, found)| found.then_some(keyword.rarity))
+            .collect();
+        match held[..] {
+            [] => 0.0,
+            // One word in common is usually chance: "travel policy" is not about travellers.
+            [alone] if keywords.len() > 1 => alone / total / 2.0,
+            _ => held.iter().sum::<f32>() / total,
+        }
     }
 }

@@ -187,6 +187,8 @@ fn start_writer(index: &tantivy::Index) -> tantivy::Result<tantivy::IndexWriter>
         IndexWriterOptions::builder().memory_budget_per_thread(MEMORY_BYTES).num_merge_threads(1);
     let writer = index.writer_with_options(options.build())?;
     let mut policy = LogMergePolicy::default();
+    // A search looks each term up in each segment, so they are kept few.
+    policy.set_min_num_segments(4);
     policy.set_min_layer_size(500);
     policy.set_del_docs_ratio_before_merge(MAX_DELETED_SHARE);
     writer.set_merge_policy(Box::new(policy));

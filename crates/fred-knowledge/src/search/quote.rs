@@ -12,8 +12,9 @@ use crate::{Knowledge, KnowledgeError, text::sentences};
 const MAX_QUOTES: usize = 3;
 /// How many sentences are compared in meaning, at a few milliseconds each.
 const SHORTLIST: usize = 16;
-/// A search always returns its best. Under this, in words and in meaning, the best is off topic.
-const MIN_RELEVANCE: f32 = 0.4;
+/// A search always returns its best. Under both of these, the best is off topic.
+const MIN_SCORE: f32 = 0.4;
+const MIN_SIMILARITY: f32 = 0.5;
 /// Quotations much weaker than the first would only bury it.
 const SHARE_OF_BEST: f32 = 0.8;
 
@@ -54,7 +55,7 @@ fn best_sentences(retrieved: &Retrieved) -> Result<Vec<VectorSearchHit>, Inferen
         }
     }
     candidates.retain(|candidate| {
-        candidate.coverage.max(candidate.similarity.unwrap_or(0.0)) >= MIN_RELEVANCE
+        candidate.score() >= MIN_SCORE || candidate.similarity >= Some(MIN_SIMILARITY)
     });
     candidates.sort_by(|a, b| b.score().total_cmp(&a.score()));
 
