@@ -46,8 +46,9 @@ impl Tool for SearchDocuments {
         let mut found =
             self.0.knowledge.search(&scope, &arguments.request(context)).await.map_err(failed)?;
         fit(&mut found.hits, arguments.max_tokens.unwrap_or(usize::MAX));
+        let count = found.hits.len();
         let render = |number, hit: &VectorSearchHit| {
-            format!("[{number}] {}\n{}", hit.location(), without_markers(&hit.content))
+            format!("[{number}] {}\n{}", hit.location(), without_markers(&hit.content, count))
         };
         self.0.output(&scope, found, render).await
     }
@@ -63,8 +64,9 @@ impl Tool for QuoteDocuments {
         let (scope, arguments) = self.0.admit(context, arguments).await?;
         let found =
             self.0.knowledge.quote(&scope, &arguments.request(context)).await.map_err(failed)?;
+        let count = found.hits.len();
         let render = |number, hit: &VectorSearchHit| {
-            let quotation = without_markers(&hit.content).replace('\n', "\n> ");
+            let quotation = without_markers(&hit.content, count).replace('\n', "\n> ");
             // After a table's last bar, a marker would be one cell too many.
             let gap = if hit.content.contains('\n') { "\n>\n> " } else { " " };
             format!("> {quotation}{gap}[{number}]")

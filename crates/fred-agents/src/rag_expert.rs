@@ -49,7 +49,7 @@ impl RagExpert {
                 turn.question()
             );
             let answer = turn.generate(Prompt { system: INSTRUCTIONS.into(), user }).await?;
-            if cited_numbers(&answer).is_empty() {
+            if cited_numbers(&answer, found.sources.len()).is_empty() {
                 let markers: String = copied_from(&answer, &found.sources)
                     .iter()
                     .map(|number| format!("[{number}]"))

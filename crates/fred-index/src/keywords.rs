@@ -14,6 +14,8 @@ const MAX_TERMS: usize = 512;
 
 #[derive(Debug, Default)]
 pub struct Keywords {
+    /// The question's own, if its small words give it away.
+    pub(crate) language: Option<Language>,
     pub(crate) by_language: BTreeMap<Language, Vec<Keyword>>,
     /// Those like `EXG-042`, which name one thing, unlike `4.2` or a date.
     pub(crate) references: BTreeSet<String>,
@@ -44,10 +46,22 @@ impl Keywords {
             tantivy::Result::Ok(Keyword { term, rarity })
         };
 
-        let mut keywords = Self::default();
+        let stop_words =
+            |language| tokens.iter().filter(|token| token.is_stop_word(language)).count();
+        // Reversed, so that a tie goes to English.
+        let own = languages
+            .iter()
+            .rev()
+            .copied()
+            .max_by_key(|&language| stop_words(language))
+            .filter(|&language| stop_words(language) > 1);
+        let mut keywords = Self { language: own, ..Self::default() };
         for &language in languages {
-            let mut kept: Vec<_> =
-                tokens.iter().filter(|token| !token.is_stop_word(language)).collect();
+            // The "a" of an English question is no keyword for a French passage either.
+            let is_stop_word = |token: &Token| {
+                token.is_stop_word(language) || own.is_some_and(|own| token.is_stop_word(own))
+            };
+            let mut kept: Vec<_> = tokens.iter().filter(|token| !is_stop_word(token)).collect();
             if kept.is_empty() {
                 kept.extend(&tokens);
             }

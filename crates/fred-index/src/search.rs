@@ -82,6 +82,10 @@ impl Index {
         self.snapshot().searcher.num_docs() == 0
     }
 
+    pub fn has_passages_in(&self, language: Language) -> bool {
+        self.snapshot().languages.contains(&language)
+    }
+
     /// Without the question's `vector`, keywords alone rank.
     pub fn search(
         &self,
@@ -171,7 +175,11 @@ impl Search<'_> {
             Ranking::Strict => self.best_by_vectors(&*self.filtered([self.keyword_query()]))?,
         };
         let by_keywords = self.best_by_keywords(&*self.filtered([self.keyword_query()]))?;
-        let mut scores = fuse(&by_keywords, &by_vectors, |at| self.vectors_count(at));
+        // If the question is in the embedder's language, a word that another language shares is weak evidence.
+        let suits_embedder =
+            !by_vectors.is_empty() && self.keywords.language == Some(Language::ENGLISH);
+        let mut scores =
+            fuse(&by_keywords, &by_vectors, |at| suits_embedder || self.vectors_count(at));
 
         if !self.keywords.references.is_empty() {
             let terms = self.snapshot.fields.terms;
@@ -182,7 +190,10 @@ impl Search<'_> {
             })?;
         }
         let mut ranked: Vec<_> = scores.into_iter().map(|(at, score)| (score, at)).collect();
-        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        // Of equals, the one with vectors behind it.
+        ranked.sort_by(|a, b| {
+            b.0.total_cmp(&a.0).then_with(|| self.vectors_count(b.1).cmp(&self.vectors_count(a.1)))
+        });
         Ok(ranked)
     }
 

@@ -158,3 +158,13 @@ fn languages_are_told_apart() {
         assert_eq!(code(too_short), None, "{too_short}");
     }
 }
+
+#[test]
+fn a_chance_word_in_another_language_does_not_beat_the_right_meaning() {
+    let (writer, _folder) = index_of(&[
+        ("a", "leave", "en", "Staff get five weeks of vacation", &EAST),
+        ("a", "canteen", "fr", "La cantine a un long comptoir", &NORTH),
+    ]);
+    assert_eq!(found(&writer, Ranking::Hybrid, "What is a holiday?", Some(&EAST)), ["leave"]);
+    assert_eq!(found(&writer, Ranking::Hybrid, "How long is a holiday?", Some(&EAST))[0], "leave");
+}

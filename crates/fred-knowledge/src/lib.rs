@@ -65,6 +65,7 @@ impl Knowledge {
         workers.spawn(self.tasks.clone().work(ingest::Converter(self.clone())));
         workers.spawn(self.tasks.clone().work(ingest::PassageEmbedder(self.clone())));
         workers.spawn(self.tasks.clone().work(ingest::Pruner(self.clone())));
+        workers.spawn(self.tasks.clone().work(upload::Sweeper(self.clone())));
         let knowledge = self.clone();
         workers.spawn(async move { knowledge.indexer.run().await });
     }

@@ -1,30 +1,42 @@
-//! The `[N]` markers of an answer.
+//! The `[N]` markers of an answer. Brackets in code, or around no source's number, are not markers.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, ops::Range};
 
-/// The numbers in `[1]`, `[1][2]` and `[1, 2]`.
-pub fn cited_numbers(answer: &str) -> BTreeSet<usize> {
-    answer.split('[').skip(1).filter_map(marker_numbers).flatten().collect()
+/// The numbers in `[1]`, `[1][2]` and `[1, 2]` that name one of `sources` sources.
+pub fn cited_numbers(answer: &str, sources: usize) -> BTreeSet<usize> {
+    markers(answer, sources).flat_map(|(_, numbers)| numbers).collect()
 }
 
-/// Rewrites a document's own `[12]` as `(12)`, so that nobody takes it for one of our citations.
-pub fn without_markers(text: &str) -> String {
-    let text = text.replace("\\[", "[").replace("\\]", "]");
-    let mut pieces = text.split('[');
-    let mut plain = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        match marker_numbers(piece) {
-            Some(_) => plain.extend(["(", &piece.replacen(']', ")", 1)]),
-            None => plain.extend(["[", piece]),
-        }
+/// Widens the brackets of a document's own `[2]`: it reads the same, and is no longer a citation.
+pub fn without_markers(text: &str, sources: usize) -> String {
+    let (mut plain, mut copied) = (String::new(), 0);
+    for (span, _) in markers(text, sources) {
+        let [before, inside] = [copied..span.start, span.start + 1..span.end - 1]
+            .map(|part| text[part].trim_end_matches('\\'));
+        plain.extend([before, "［", inside, "］"]);
+        copied = span.end;
     }
-    plain
+    plain + &text[copied..]
 }
 
-/// Reads the text after an opening bracket.
-fn marker_numbers(rest: &str) -> Option<Vec<usize>> {
-    let (inside, _) = rest.split_once(']')?;
-    inside.split(',').map(|number| number.trim().parse().ok()).collect()
+fn markers(text: &str, sources: usize) -> impl Iterator<Item = (Range<usize>, Vec<usize>)> {
+    // Fences have three backticks, so for them too an odd count means "in code".
+    let mut is_code = false;
+    text.match_indices(['`', '[']).filter_map(move |(start, found)| {
+        is_code ^= found == "`";
+        let rest = &text[start + 1..];
+        let length = rest.find(|c: char| !matches!(c, '0'..='9' | ',' | ' ' | '\\'))?;
+        if is_code || found == "`" || !rest[length..].starts_with(']') {
+            return None;
+        }
+        let numbers = rest[..length]
+            .trim_end_matches('\\')
+            .split(',')
+            .map(|number| number.trim().parse().ok());
+        let mut numbers = numbers.collect::<Option<Vec<usize>>>()?;
+        numbers.retain(|number| (1..=sources).contains(number));
+        (!numbers.is_empty()).then_some((start..start + length + 2, numbers))
+    })
 }
 
 #[cfg(test)]
@@ -33,15 +45,16 @@ mod tests {
 
     #[test]
     fn reads_markers_and_nothing_else() {
-        let numbers = cited_numbers("a [3] b [1][2] c [4, 5] d [see 6] e [7, x] f [8");
+        let numbers =
+            cited_numbers("a [3] b [1][2] c [4, 5] d [see 6] `e[6]` [7, x] [0] [2024] [8", 9);
         assert_eq!(Vec::from_iter(numbers), [1, 2, 3, 4, 5]);
     }
 
     #[test]
-    fn a_documents_references_stop_being_markers() {
-        assert_eq!(
-            without_markers(r"ducks [2], \[3, 4\] and [sic]"),
-            "ducks (2), (3, 4) and [sic]"
-        );
+    fn a_documents_brackets_keep_their_meaning_and_cite_nothing() {
+        let plain =
+            without_markers(r"in [0, 1] and \[2\], not items[0], `items[1]`, [9] or [sic]", 3);
+        assert_eq!(plain, "in ［0, 1］ and ［2］, not items[0], `items[1]`, [9] or [sic]");
+        assert!(cited_numbers(&plain, 3).is_empty());
     }
 }

@@ -1,16 +1,16 @@
 //! Immutable files, each under an id that Fred made.
 
-use std::{fs, io, path::PathBuf, sync::Arc, time::Duration};
+use std::{fs, io, path::PathBuf, sync::Arc};
 
 use bytes::Bytes;
-use futures_util::{TryStreamExt, future, stream::BoxStream};
+use futures_util::{TryStreamExt, stream::BoxStream};
 use object_store::{
     ObjectStore, ObjectStoreExt, buffered::BufWriter, local::LocalFileSystem, path::Path,
 };
 use sha2::{Digest, Sha256};
 use tokio::io::AsyncWriteExt;
 
-use crate::{DataLock, Millis, new_id};
+use crate::DataLock;
 
 const BUFFER_BYTES: usize = 5 << 20;
 
@@ -39,14 +39,13 @@ pub struct StoredBlob {
 
 impl Blobs {
     pub fn open(lock: &DataLock) -> Result<Self, BlobError> {
-        let root = lock.dir().path().join("blobs");
+        let root = lock.dir().path().join("fred.blobs");
         fs::create_dir_all(&root)?;
         let store = LocalFileSystem::new_with_prefix(&root)?.with_fsync(true);
         Ok(Self { store: Arc::new(store), root })
     }
 
-    pub fn create(&self) -> BlobWriter {
-        let id = new_id();
+    pub fn create(&self, id: String) -> BlobWriter {
         let writer = BufWriter::with_capacity(self.store.clone(), location(&id), BUFFER_BYTES)
             .with_max_concurrency(2);
         BlobWriter { id, writer, digest: Sha256::new(), size: 0 }
@@ -62,40 +61,19 @@ impl Blobs {
 
     /// Succeeds if the blob is already gone.
     pub async fn delete(&self, id: &str) -> Result<(), BlobError> {
+        // What a crash in mid-write leaves; object_store neither lists nor deletes it.
+        let _ = tokio::fs::remove_file(self.root.join(format!("{}#1", location(id)))).await;
         match self.store.delete(&location(id)).await {
             Ok(()) | Err(object_store::Error::NotFound { .. }) => Ok(()),
             Err(error) => Err(error.into()),
         }
     }
-
-    /// The ids of the blobs that were written before `time`.
-    pub fn written_before(&self, time: Millis) -> BoxStream<'static, Result<String, BlobError>> {
-        let old = self.store.list(None).try_filter_map(move |blob| {
-            let is_old = Millis(blob.last_modified.timestamp_millis()) < time;
-            future::ok(blob.location.filename().filter(|_| is_old).map(str::to_owned))
-        });
-        Box::pin(old.err_into())
-    }
-
-    /// Removes the `id#n` files that a crash in mid-write leaves, and that listings hide.
-    pub fn remove_unfinished(&self, older_than: Duration) -> Result<(), BlobError> {
-        for shard in fs::read_dir(&self.root)? {
-            for file in fs::read_dir(shard?.path())? {
-                let file = file?;
-                if file.file_name().as_encoded_bytes().contains(&b'#')
-                    && file.metadata()?.modified()?.elapsed().is_ok_and(|age| age > older_than)
-                {
-                    fs::remove_file(file.path())?;
-                }
-            }
-        }
-        Ok(())
-    }
 }
 
-/// Ids end in random digits, which spread the files over 256 folders.
+/// The two digits before any dot are random, and spread the files over 256 folders.
 fn location(id: &str) -> Path {
-    Path::from_iter([id.get(id.len().saturating_sub(2)..).unwrap_or_default(), id])
+    let stem = id.split('.').next().unwrap_or_default();
+    Path::from_iter([stem.get(stem.len().saturating_sub(2)..).unwrap_or_default(), id])
 }
 
 impl BlobWriter {

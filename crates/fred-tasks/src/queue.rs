@@ -52,20 +52,50 @@ impl Tasks {
         scope: &Scope,
         job: &J,
     ) -> sqlx::Result<String> {
+        tx.wake_on_commit(&self.bell(J::KIND));
+        Self::insert(tx, scope, job, Millis::now()).await
+    }
+
+    /// For clearing up after work that the process may not live to finish. Opening the queue makes it due.
+    pub async fn enqueue_for_next_start<J: Job>(
+        &self,
+        scope: &Scope,
+        job: &J,
+    ) -> sqlx::Result<String> {
+        let mut tx = self.db.write().await?;
+        let id = Self::insert(&mut tx, scope, job, Millis(i64::MAX)).await?;
+        tx.commit().await.map(|()| id)
+    }
+
+    pub async fn withdraw(&self, id: &str) -> sqlx::Result<()> {
+        let mut tx = self.db.write().await?;
+        sqlx::query("DELETE FROM tasks WHERE id = $1 AND state = 'pending'")
+            .bind(id)
+            .execute(&mut *tx)
+            .await?;
+        tx.commit().await
+    }
+
+    async fn insert<J: Job>(
+        tx: &mut Tx,
+        scope: &Scope,
+        job: &J,
+        due_at: Millis,
+    ) -> sqlx::Result<String> {
         let id = new_id();
         sqlx::query(
             "INSERT INTO tasks (id, team_id, user_id, kind, job, state, due_at, created_at)
-             VALUES ($1, $2, $3, $4, $5, 'pending', $6, $6)",
+             VALUES ($1, $2, $3, $4, $5, 'pending', $6, $7)",
         )
         .bind(&id)
         .bind(scope.team_id())
         .bind(scope.user_id())
         .bind(J::KIND)
         .bind(JsonText(job))
+        .bind(due_at)
         .bind(Millis::now())
         .execute(&mut **tx)
         .await?;
-        tx.wake_on_commit(&self.bell(J::KIND));
         Ok(id)
     }
 

@@ -13,5 +13,5 @@ test.each([
 });
 
 test("each cited source is listed once, in order", () => {
-  expect(citedNumbers("a [10] b [2][10] c [11]", 10)).toEqual([2, 10]);
+  expect(citedNumbers("a [10] b [2][10] c [11] `d[3]`", 10)).toEqual([2, 10]);
 });

@@ -2,6 +2,8 @@ import type { Source } from "../api/types";
 
 const CITATION = /\[(\d+(?:\s*,\s*\d+)*)\]/g;
 
+const CODE = /(`+)[^`]+\1/g;
+
 /** Cuts text into plain pieces and source numbers. A number that names no source stays text. */
 export function splitCitations(text: string, sourceCount: number): (string | number)[] {
   const isKnown = (number: number) => number >= 1 && number <= sourceCount;
@@ -16,7 +18,8 @@ export function splitCitations(text: string, sourceCount: number): (string | num
 }
 
 export function citedNumbers(answer: string, sourceCount: number): number[] {
-  const numbers = splitCitations(answer, sourceCount).filter((piece) => typeof piece === "number");
+  const prose = answer.replaceAll(CODE, "");
+  const numbers = splitCitations(prose, sourceCount).filter((piece) => typeof piece === "number");
   return [...new Set(numbers)].sort((a, b) => a - b);
 }
 

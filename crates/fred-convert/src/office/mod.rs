@@ -1,5 +1,7 @@
 //! Reads Word documents and PowerPoint presentations, through anydoc.
 
+mod package;
+mod raised;
 mod skipped;
 mod slides;
 
@@ -17,9 +19,6 @@ pub(crate) fn read_docx(bytes: &[u8]) -> Result<Converted, ConvertError> {
 }
 
 pub(crate) fn read_pptx(bytes: &[u8]) -> Result<Converted, ConvertError> {
-    // What is not a ZIP archive goes to the parser as it is, which tells locked from damaged.
-    let marked = slides::mark(bytes);
-    let bytes = marked.as_deref().unwrap_or(bytes);
     let (document, warnings) = parse(bytes, anydoc::Format::Pptx, Format::Pptx)?;
     let mut writer = Writer::default();
     let mut page_count = None;
@@ -40,6 +39,11 @@ fn parse(
     parser: anydoc::Format,
     format: Format,
 ) -> Result<(Document, Vec<String>), ConvertError> {
+    let edited = package::edited(bytes, |name, xml| {
+        slides::with_self_link(name, xml).or_else(|| raised::spelled_out(xml))
+    });
+    // What is not a ZIP archive goes to the parser as it is, which tells locked from damaged.
+    let bytes = edited.as_deref().unwrap_or(bytes);
     match skipped::collect(|| anydoc::to_document(bytes, parser)) {
         (Ok(document), warnings) => Ok((document, warnings)),
         (Err(anydoc::ConvertError::Encrypted), _) => Err(ConvertError::NeedsPassword),

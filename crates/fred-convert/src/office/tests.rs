@@ -127,3 +127,24 @@ fn an_encrypted_file_needs_a_password() {
         assert_eq!(convert(format, &bytes), Err(ConvertError::NeedsPassword));
     }
 }
+
+#[test]
+fn an_exponent_stays_an_exponent() {
+    let runs = "<w:r><w:t>10</w:t></w:r>\
+                <w:r><w:rPr><w:vertAlign w:val='superscript'/><w:lang w:val='en'/></w:rPr><w:t>-6</w:t></w:r>\
+                <w:r><w:t>/25</w:t></w:r>";
+    let document = convert(Format::Docx, &docx(&format!("<w:p>{runs}</w:p>"))).unwrap();
+    assert_eq!(document.markdown.lines().next(), Some("10⁻⁶/25"));
+
+    let run = |properties, text| format!("</a:t></a:r><a:r>{properties}<a:t>{text}");
+    let raised =
+        "<a:rPr baseline='30000'><a:solidFill><a:srgbClr val='000000'/></a:solidFill></a:rPr>";
+    let text = [
+        "10".into(),
+        run(raised, "6"),
+        run("<a:rPr baseline='0'/>", "/25"),
+        run("<a:rPr baseline='30000'/>", "2"),
+    ];
+    let deck = convert(Format::Pptx, &pptx(&[slide("p:sld", &text.concat())])).unwrap();
+    assert!(deck.markdown.contains("10⁶/25²"), "{}", deck.markdown);
+}

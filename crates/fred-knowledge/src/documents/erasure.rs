@@ -1,19 +1,16 @@
 //! Deletion: hidden at once, then erased from every store.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use fred_access::{Action, Granted, Scope, UpdateResources, audit};
 use fred_store::{Millis, Tx, with_list};
 use fred_tasks::{Erasure, ErasureHook, TaskError};
-use futures_util::{StreamExt, TryStreamExt};
 
 use crate::{Knowledge, KnowledgeError};
 
 /// Each task rewrites index segments, so documents deleted together are erased together.
 const DOCUMENTS_PER_TASK: usize = 500;
-/// No upload takes this long between writing its blob and committing its row.
-const ORPHAN_AGE: Duration = Duration::from_secs(24 * 3600);
 
 impl Knowledge {
     pub(super) async fn delete_document(
@@ -53,32 +50,6 @@ impl Knowledge {
             self.tasks.enqueue(tx, scope, &Erasure::Documents(hidden)).await?;
         }
         Ok(count)
-    }
-
-    /// Removes the blobs that a crash left without a row. Nobody was told that they were stored.
-    pub async fn remove_orphan_blobs(&self) -> Result<(), KnowledgeError> {
-        let blobs = self.blobs.clone();
-        tokio::task::spawn_blocking(move || blobs.remove_unfinished(ORPHAN_AGE)).await??;
-
-        let mut batches =
-            self.blobs.written_before(Millis::now() - ORPHAN_AGE).chunks(DOCUMENTS_PER_TASK);
-        while let Some(ids) = batches.next().await {
-            let ids = ids.into_iter().collect::<Result<Vec<_>, _>>()?;
-            let known = sqlx::query_scalar(with_list(
-                "SELECT id FROM versions WHERE id IN ($1..)",
-                ids.len(),
-            ));
-            let known: Vec<String> = ids
-                .iter()
-                .fold(known, |query, id| query.bind(id))
-                .fetch(self.db.read())
-                .try_collect()
-                .await?;
-            for orphan in ids.iter().filter(|id| !known.contains(id)) {
-                self.blobs.delete(orphan).await?;
-            }
-        }
-        Ok(())
     }
 }
 

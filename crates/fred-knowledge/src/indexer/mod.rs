@@ -44,7 +44,7 @@ pub(crate) struct Indexer {
 impl Indexer {
     /// An index that is missing, in another format, or from another database is built anew.
     pub async fn open(owner: &DataLock, db: Db) -> Result<Self, KnowledgeError> {
-        let folder = owner.dir().path().join("index");
+        let folder = owner.dir().path().join("fred.index");
         let space = VectorSpace {
             model: EMBEDDING_MODEL.id.into(),
             dimensions: EMBEDDING_MODEL.dimensions,

@@ -5,8 +5,8 @@ mod quote;
 mod routes;
 
 use fred_access::Scope;
-use fred_index::{Filter, Keywords, Ranking};
-use fred_inference::{Embedder, EmbedderState};
+use fred_index::{Filter, Keywords, Language, Ranking};
+use fred_inference::{EMBEDDING_MODEL, Embedder, EmbedderState};
 use fred_sdk::{SearchPolicy, VectorSearchHit};
 use serde::{Deserialize, Serialize};
 use tokio::task::spawn_blocking;
@@ -91,6 +91,10 @@ impl Knowledge {
             _ => None,
         };
         let keywords_only = embedder.is_none();
+        // Embedding the question is half of a search's time, so it is skipped when it cannot count.
+        let is_understood =
+            self.indexer.index.has_passages_in(Language::from_code(EMBEDDING_MODEL.language));
+        let embedder = embedder.filter(|_| is_understood || ranking == Ranking::Semantic);
 
         let filter = self.filter(scope, request).await?;
         let (index, question) = (self.indexer.index.clone(), request.question.clone());

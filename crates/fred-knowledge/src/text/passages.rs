@@ -106,7 +106,7 @@ mod tests {
     fn a_long_table_is_cut_between_rows_under_its_header() {
         let header = "| Part | Price |\n| --- | --- |\n";
         let rows: String =
-            (0..2000).map(|n| format!("| Bolt no. {n}. Steel | {n} € |\n")).collect();
+            (0..5000).map(|n| format!("| Bolt no. {n}. Steel | {n} € |\n")).collect();
         let passages = passages(&format!("{header}{rows}"));
         assert!(passages.len() > 5);
         for passage in passages {

@@ -12,6 +12,10 @@ use super::{
 
 /// Text without full stops is still quoted in pieces that can be read.
 const MAX_TOKENS: usize = 150;
+const ABBREVIATIONS: [&str; 16] = [
+    "Dr", "Mr", "Mrs", "Ms", "Mme", "Prof", "St", "No", "Nr", "Art", "Fig", "e.g", "i.e", "cf",
+    "vs", "bzw",
+];
 
 /// Headings and table headers are left out: they name a subject and state nothing.
 pub(crate) fn sentences(text: &str) -> Vec<Range<usize>> {
@@ -23,8 +27,14 @@ pub(crate) fn sentences(text: &str) -> Vec<Range<usize>> {
         }
         // Unicode ends a sentence at each line end, which in wrapped text is no end at all.
         let unwrapped = text[block.clone()].replace('\n', " ");
-        for (offset, sentence) in unwrapped.split_sentence_bound_indices() {
-            let start = block.start + offset;
+        let mut from = 0;
+        for (offset, piece) in unwrapped.split_sentence_bound_indices() {
+            let end = offset + piece.len();
+            if end < unwrapped.len() && ends_in_abbreviation(piece) {
+                continue;
+            }
+            let (start, sentence) = (block.start + from, &unwrapped[from..end]);
+            from = end;
             sentences.extend(
                 split(sentence, MAX_TOKENS, 0)
                     .into_iter()
@@ -33,6 +43,15 @@ pub(crate) fn sentences(text: &str) -> Vec<Range<usize>> {
         }
     }
     sentences
+}
+
+/// A title or an initial, as in "Dr." or "J.", after which the sentence goes on.
+fn ends_in_abbreviation(piece: &str) -> bool {
+    let word = piece.trim_end().rsplit([' ', '(']).next().and_then(|word| word.strip_suffix('.'));
+    word.is_some_and(|word| {
+        ABBREVIATIONS.contains(&word)
+            || (word.chars().count() == 1 && word.starts_with(char::is_uppercase))
+    })
 }
 
 fn blocks(text: &str) -> Vec<Range<usize>> {
@@ -75,11 +94,17 @@ mod tests {
 
     #[test]
     fn statements_are_kept_whole() {
-        let text = "# Leave\nStaff get 25 days\neach year. More is rare.\n\n- one\n2. two\n\n| A | B |\n|---|---|\n| x. Y | z |";
+        let text = "# Leave\nStaff get 25 days\neach year. Ask Dr. J. Doe for more.\n\n- one\n2. two\n\n| A | B |\n|---|---|\n| x. Y | z |";
         let found: Vec<_> = sentences(text).into_iter().map(|span| &text[span]).collect();
         assert_eq!(
             found,
-            ["Staff get 25 days\neach year.", "More is rare.", "one", "two", "| x. Y | z |"]
+            [
+                "Staff get 25 days\neach year.",
+                "Ask Dr. J. Doe for more.",
+                "one",
+                "two",
+                "| x. Y | z |"
+            ]
         );
     }
 }

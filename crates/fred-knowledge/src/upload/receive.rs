@@ -11,6 +11,7 @@ use serde::Deserialize;
 use tokio::task::JoinSet;
 use utoipa::ToSchema;
 
+use super::sweep::Sweep;
 use crate::{Knowledge, KnowledgeError};
 
 pub const MAX_FILES_PER_UPLOAD: usize = 1000;
@@ -42,8 +43,13 @@ pub(super) struct ReceivedFile {
 
 impl Received {
     /// Whether or not this succeeds, `files` then names every blob that it wrote.
-    pub async fn read(&mut self, knowledge: &Knowledge, body: Multipart) -> Result<(), ApiError> {
-        let outcome = self.read_fields(knowledge, body).await;
+    pub async fn read(
+        &mut self,
+        knowledge: &Knowledge,
+        sweep: &Sweep,
+        body: Multipart,
+    ) -> Result<(), ApiError> {
+        let outcome = self.read_fields(knowledge, sweep, body).await;
         self.await_syncs(0).await;
         outcome
     }
@@ -51,12 +57,13 @@ impl Received {
     async fn read_fields(
         &mut self,
         knowledge: &Knowledge,
+        sweep: &Sweep,
         mut body: Multipart,
     ) -> Result<(), ApiError> {
         while let Some(field) = body.next_field().await.map_err(malformed)? {
             match field.name() {
                 Some("metadata_json") => self.metadata = read_metadata(field).await?,
-                Some("files") => self.read_file(knowledge, field).await?,
+                Some("files") => self.read_file(knowledge, sweep, field).await?,
                 _ => {}
             }
         }
@@ -69,7 +76,12 @@ impl Received {
         Ok(())
     }
 
-    async fn read_file(&mut self, knowledge: &Knowledge, field: Field<'_>) -> Result<(), ApiError> {
+    async fn read_file(
+        &mut self,
+        knowledge: &Knowledge,
+        sweep: &Sweep,
+        field: Field<'_>,
+    ) -> Result<(), ApiError> {
         let index = self.files.len();
         if index == MAX_FILES_PER_UPLOAD {
             let message =
@@ -77,7 +89,7 @@ impl Received {
             return Err(ApiError::invalid(&["body", "files"], message));
         }
         let name = field.file_name().unwrap_or_default().to_owned();
-        let refusal = match write_blob(knowledge, &name, field).await? {
+        let refusal = match write_blob(knowledge, sweep.blob_id(index), &name, field).await? {
             Ok(writer) => {
                 self.syncing.spawn(async move { (index, writer.finish().await) });
                 "the file could not be stored; the server's log has the cause".to_owned()
@@ -103,6 +115,7 @@ impl Received {
 /// The outer error ends the upload; the inner one refuses this file alone.
 async fn write_blob(
     knowledge: &Knowledge,
+    id: String,
     name: &str,
     mut field: Field<'_>,
 ) -> Result<Result<BlobWriter, ConvertError>, ApiError> {
@@ -110,7 +123,7 @@ async fn write_blob(
         return Ok(Err(unsupported));
     }
     knowledge.dir.ensure_room().map_err(KnowledgeError::from)?;
-    let mut writer = knowledge.blobs.create();
+    let mut writer = knowledge.blobs.create(id);
     while let Some(chunk) = field.chunk().await.map_err(malformed)? {
         if writer.size() + chunk.len() as u64 > MAX_FILE_BYTES {
             return Ok(Err(ConvertError::TooLarge));

@@ -2,13 +2,16 @@
 
 use std::collections::HashSet;
 
+use axum::extract::Multipart;
 use fred_access::{Action, Granted, UpdateResources, audit};
+use fred_http::ApiError;
 use fred_store::{Millis, StoredBlob, Tx, new_id};
 
 use super::{
     UploadEvent, UploadOutcome, UploadStep,
     events::UploadStatus,
     receive::{Received, UploadMetadata},
+    sweep::Sweep,
 };
 use crate::{
     DocumentState, Knowledge, KnowledgeError, folders::ensure_folder, ingest::Convert,
@@ -35,8 +38,31 @@ struct Existing {
 }
 
 impl Knowledge {
-    /// Takes from `upload` the files that it registers; the caller removes the blobs that remain.
-    pub(super) async fn register(
+    /// Stores an upload. Each of its blobs ends up named by a version, or removed.
+    pub(super) async fn accept(
+        &self,
+        scope: &Granted<UpdateResources>,
+        body: Multipart,
+    ) -> Result<Vec<Registered>, ApiError> {
+        let sweep = Sweep::of_new_upload();
+        let sweep_task =
+            self.tasks.enqueue_for_next_start(scope, &sweep).await.map_err(ApiError::internal)?;
+        let mut received = Received::default();
+        let outcome = match received.read(self, &sweep, body).await {
+            Ok(()) => self.register(scope, &mut received).await.map_err(ApiError::from),
+            Err(error) => Err(error),
+        };
+        for unused in received.files.iter().filter_map(|file| file.blob.as_ref().ok()) {
+            self.blobs.delete(&unused.id).await.map_err(ApiError::internal)?;
+        }
+        if outcome.is_ok() {
+            self.tasks.withdraw(&sweep_task).await.map_err(ApiError::internal)?;
+        }
+        outcome
+    }
+
+    /// Takes from `upload` the blobs that it uses.
+    async fn register(
         &self,
         scope: &Granted<UpdateResources>,
         upload: &mut Received,

@@ -11,10 +11,7 @@ use tracing::Instrument;
 use utoipa::ToSchema;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
-use super::{
-    UploadEvent,
-    receive::{Received, UploadMetadata},
-};
+use super::{UploadEvent, receive::UploadMetadata};
 use crate::Knowledge;
 
 pub(crate) fn routes() -> OpenApiRouter<Arc<Knowledge>> {
@@ -47,15 +44,7 @@ async fn upload_documents(
 
     // Spawned, so that the unused blobs are removed even if the client leaves.
     let upload = async move {
-        let mut received = Received::default();
-        let registered = match received.read(&knowledge, body).await {
-            Ok(()) => knowledge.register(&scope, &mut received).await.map_err(ApiError::from),
-            Err(error) => Err(error),
-        };
-        for unused in received.files.iter().filter_map(|file| file.blob.as_ref().ok()) {
-            knowledge.blobs.delete(&unused.id).await.map_err(ApiError::internal)?;
-        }
-        let registered = registered?;
+        let registered = knowledge.accept(&scope, body).await?;
         let (client, events) = mpsc::unbounded_channel();
         tokio::spawn(async move { knowledge.follow(&scope, registered, client).await });
         Ok(fred_http::ndjson(events))

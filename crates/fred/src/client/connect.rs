@@ -11,7 +11,7 @@ use tracing::Level;
 use super::Client;
 use crate::{
     cli::ClientOptions,
-    commands::log_to_stderr,
+    commands::{log_to_stderr, notice},
     config::Config,
     server::{Server, stop_requested},
 };
@@ -58,9 +58,12 @@ async fn host(
     guests: File,
     command: impl AsyncFnOnce(&Client) -> Result<ExitCode>,
 ) -> Result<ExitCode> {
-    let client = Client::new(&server.url.parse()?)?;
+    let client = Client { is_host: true, ..Client::new(&server.url.parse()?)? };
     let work = async {
         let outcome = command(&client).await;
+        if guests.try_lock().is_err() {
+            notice("Waiting for the other fred commands that are using this one's server.");
+        }
         (outcome, relock(guests, File::lock).await.ok())
     };
     let (outcome, _no_guests) = tokio::select! {

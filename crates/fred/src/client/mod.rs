@@ -2,6 +2,8 @@
 
 mod connect;
 
+use std::time::Duration;
+
 use anyhow::{Context, Result, bail};
 use fred_knowledge::{BASE_PATH, LibraryStatus};
 use futures_util::{Stream, TryStreamExt};
@@ -12,15 +14,21 @@ use url::Url;
 
 pub use connect::with_client;
 
+use crate::commands::notice;
+
+const READING_POLL: Duration = Duration::from_millis(100);
+
 pub struct Client {
     http: reqwest::Client,
     base: String,
+    /// The server runs in this process, and stops with the command.
+    is_host: bool,
 }
 
 impl Client {
     fn new(url: &Url) -> Result<Self> {
         let base = url.as_str().trim_end_matches('/').to_owned();
-        Ok(Self { http: fred_llm::client_for(url).build()?, base })
+        Ok(Self { http: fred_llm::client_for(url).build()?, base, is_host: false })
     }
 
     /// Fails with the server's own words unless the reply is a success.
@@ -51,6 +59,18 @@ impl Client {
             Some(message) => bail!("{message}"),
             None => bail!("{} answered {status}; check that it is Fred's address", self.base),
         }
+    }
+
+    /// Documents left unread by an interrupted command would otherwise never be searched.
+    pub async fn finish_reading(&self) -> Result<()> {
+        let queued = async || anyhow::Ok(self.library_status().await?.documents.queued);
+        if self.is_host && queued().await? > 0 {
+            notice("Reading the documents that were left unfinished.");
+            while queued().await? > 0 {
+                tokio::time::sleep(READING_POLL).await;
+            }
+        }
+        Ok(())
     }
 
     pub async fn library_status(&self) -> Result<LibraryStatus> {

@@ -21,6 +21,7 @@ pub async fn ask(options: AskOptions) -> Result<ExitCode> {
     };
     let as_json = options.client.json;
     with_client(&options.client, async |client| {
+        client.finish_reading().await?;
         if let Some(model) = &options.client.settings.model {
             ensure_model_is(client, model).await?;
         }
@@ -66,7 +67,7 @@ async fn ensure_model_is(client: &Client, wanted: &str) -> Result<()> {
 }
 
 fn source_list(answer: &str, sources: &[VectorSearchHit]) -> String {
-    let cited = cited_numbers(answer);
+    let cited = cited_numbers(answer, sources.len());
     let numbered: Vec<_> = (1..).zip(sources).collect();
     let (used, unused): (Vec<_>, Vec<_>) =
         numbered.into_iter().partition(|(number, _)| cited.contains(number));

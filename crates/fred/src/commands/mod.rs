@@ -12,6 +12,6 @@ pub use add::add;
 pub use ask::ask;
 pub use convert::convert;
 pub use models::pull_models;
-pub use output::{log_to_stderr, printable};
+pub use output::{log_to_stderr, notice, printable};
 pub use search::search;
 pub use serve::serve;

@@ -22,7 +22,7 @@ pub fn print_json(value: &impl Serialize) -> Result<()> {
 }
 
 pub fn notice(text: &str) {
-    eprintln!("{}", printable(text));
+    let _ = writeln!(io::stderr(), "{}", printable(text));
 }
 
 pub fn log_to_stderr(level: Level) {

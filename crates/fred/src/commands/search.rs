@@ -16,6 +16,7 @@ pub async fn search(options: SearchOptions) -> Result<ExitCode> {
         ..SearchRequest::default()
     };
     with_client(&options.client, async |client| {
+        client.finish_reading().await?;
         let response = client
             .send(Method::POST, &format!("{BASE_PATH}/vector/search"), |to| to.json(&request))
             .await?;

@@ -20,6 +20,7 @@ use fred_llm::ChatModel;
 use fred_runtime::{Journal, Runtime};
 use fred_store::{DataLock, Db};
 use fred_tasks::{Eraser, Tasks};
+use rustix::fs::Mode;
 use tokio::{
     net::{TcpListener, lookup_host},
     signal::unix::{SignalKind, signal},
@@ -44,6 +45,8 @@ pub struct Server {
 
 impl Server {
     pub async fn start(config: Config, lock: DataLock) -> Result<Self> {
+        // The data folder may be one that others can enter.
+        rustix::process::umask(Mode::RWXG | Mode::RWXO);
         let listener = listen(&config).await?;
         let url = format!("http://{}", reachable(listener.local_addr()?));
 
@@ -80,7 +83,7 @@ impl Server {
         };
         workers.spawn(tasks.clone().work(eraser));
         workers.spawn(journal.watch_leases());
-        workers.spawn(upkeep(tasks.clone(), knowledge.clone()));
+        workers.spawn(upkeep(tasks.clone()));
 
         let app = api::router(config.auth, Arc::new(runtime), knowledge);
         // Otherwise each small write of a stream waits for the last one's acknowledgement.
@@ -139,14 +142,10 @@ fn reachable(mut address: SocketAddr) -> SocketAddr {
     address
 }
 
-async fn upkeep(tasks: Tasks, knowledge: Arc<Knowledge>) {
+async fn upkeep(tasks: Tasks) {
     sleep(FIRST_UPKEEP).await;
     loop {
-        let round = async {
-            tasks.forget_ended().await?;
-            knowledge.remove_orphan_blobs().await
-        };
-        if let Err(cause) = round.await {
+        if let Err(cause) = tasks.forget_ended().await {
             tracing::error!(%cause, "the daily clean-up failed");
         }
         sleep(UPKEEP_PERIOD).await;

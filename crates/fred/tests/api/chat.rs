@@ -3,7 +3,7 @@ use serde_json::json;
 
 use crate::support::{ASSISTANT, MockModel, RAG_EXPERT, Server, Site, each, eventually};
 
-const LEAVE: &str = "# Leave\n\nThe office is in Lyon [7]. Employees get 25 days\nof paid leave each year. Dogs are welcome.";
+const LEAVE: &str = "# Leave\n\nThe office is in Lyon [1]. Employees get 25 days\nof paid leave each year. Dogs are welcome.";
 
 async fn with_model() -> (Site, Server, MockModel) {
     let model = MockModel::start().await;
@@ -55,7 +55,7 @@ async fn the_expert_shows_the_model_numbered_passages_and_keeps_a_receipt() {
     assert!(events[2]["detail"].as_str().unwrap().contains("keywords alone"));
     assert!(
         model.last_messages()[1]
-            .contains("[1] hr/leave.md, Leave\n# Leave\n\nThe office is in Lyon (7).")
+            .contains("[1] hr/leave.md, Leave\n# Leave\n\nThe office is in Lyon ［1］.")
     );
 
     let history = server.history("s").await;

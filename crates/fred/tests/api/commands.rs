@@ -87,7 +87,7 @@ async fn commands_that_start_together_share_one_server() {
     for output in
         futures_util::future::join_all(names.map(async |name| site.run(&["add", name]).await)).await
     {
-        assert_eq!((output.code, &*output.stderr), (0, "1 added\n"));
+        assert!(output.code == 0 && output.stderr.starts_with("1 added\n"), "{output:?}");
     }
 }
 
@@ -143,4 +143,29 @@ async fn convert_prints_markdown_or_the_cause() {
             "{failed:?}"
         );
     }
+}
+
+#[tokio::test]
+async fn a_command_finishes_the_indexing_that_it_finds_and_touches_no_other_file() {
+    let site = site_with_notes().await;
+    site.write("data/index/mine.md", "Mine.");
+    site.run(&["add", "notes"]).await;
+    std::fs::remove_dir_all(site.path("data/fred.index")).unwrap();
+    assert!(
+        site.run(&["ask", "What does a parking permit cost?"]).await.stdout.contains("14 euros")
+    );
+    assert!(site.path("data/index/mine.md").exists());
+    let mode =
+        std::os::unix::fs::MetadataExt::mode(&site.path("data/fred.blobs").metadata().unwrap());
+    assert_eq!(mode & 0o077, 0);
+}
+
+#[tokio::test]
+async fn add_goes_on_when_nobody_reads_its_output() {
+    let site = site_with_notes().await;
+    site.write("notes/a.exe", "Refused first.");
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    site.command(&["add", "notes"]).stdout(writer).status().await.unwrap();
+    assert_eq!(site.sql("SELECT state FROM documents").await, ["ready", "ready"]);
 }

@@ -79,7 +79,7 @@ async fn a_lost_damaged_or_stale_index_is_rebuilt_from_the_database() {
     server.add("cats.md", "Cats sleep for most of the day.").await;
     server.kill().await;
     let stale: Vec<_> = site
-        .files_under("data/index")
+        .files_under("data/fred.index")
         .into_iter()
         .map(|file| (fs::read(&file).unwrap(), file))
         .collect();
@@ -89,7 +89,7 @@ async fn a_lost_damaged_or_stale_index_is_rebuilt_from_the_database() {
 
     let mishaps: [&dyn Fn(); 4] = [
         &|| stale.iter().for_each(|(bytes, file)| fs::write(file, bytes).unwrap()),
-        &|| fs::remove_dir_all(site.path("data/index")).unwrap(),
+        &|| fs::remove_dir_all(site.path("data/fred.index")).unwrap(),
         &|| site.write("data/index/meta.json", "{"),
         &|| site.write("data/index/vectors.i8", ""),
     ];
@@ -103,4 +103,25 @@ async fn a_lost_damaged_or_stale_index_is_rebuilt_from_the_database() {
         assert_eq!(each(&hits, "/file_name"), ["trains.md", "cats.md"]);
         server.kill().await;
     }
+}
+
+#[tokio::test]
+async fn a_restart_removes_the_files_of_an_upload_that_was_cut_short() {
+    let site = Site::without_embedder().await;
+    let server = site.serve().await;
+    server.add("kept.md", "Kept.").await;
+    let endless =
+        reqwest::Body::wrap_stream(futures_util::stream::pending::<std::io::Result<Vec<u8>>>());
+    let form = Server::form(&[("cut.md", "Cut.")])
+        .part("files", reqwest::multipart::Part::stream(endless).file_name("slow.md"));
+    tokio::spawn(
+        server.request(reqwest::Method::POST, "~/upload-process-documents").multipart(form).send(),
+    );
+    let blobs = || site.files_under("data/fred.blobs").len();
+    eventually("the first file is written", async || (blobs() == 2).then_some(())).await;
+    server.kill().await;
+
+    let server = site.serve().await;
+    site.await_tasks_of("sweep").await;
+    assert_eq!((blobs(), server.holders_of("kept").await.len()), (1, 1));
 }

@@ -41,7 +41,7 @@ async fn each_file_of_an_upload_has_its_own_outcome() {
         paths(&server, json!({ "offset": 1, "limit": 1 })).await,
         (3, vec!["blank.txt".into()])
     );
-    assert_eq!(site.files_under("data/blobs").len(), 3);
+    assert_eq!(site.files_under("data/fred.blobs").len(), 3);
     let broken = server
         .get(&format!("~/documents/metadata/{}", lines[2]["document_uid"].as_str().unwrap()))
         .await;
@@ -72,7 +72,10 @@ async fn a_replacement_takes_over_only_if_it_converts() {
 
     site.await_tasks_of("prune").await;
     assert_eq!(
-        (site.files_under("data/blobs").len(), site.sql("SELECT id FROM passages").await.len()),
+        (
+            site.files_under("data/fred.blobs").len(),
+            site.sql("SELECT id FROM passages").await.len()
+        ),
         (1, 1)
     );
     let audited = site
@@ -141,5 +144,8 @@ async fn a_refused_upload_stores_nothing() {
         assert_eq!(server.start_upload("personal", form).await.status(), 422);
     }
     assert_eq!(server.post("~/upload-process-documents", json!({})).await.0, 422);
-    assert_eq!((paths(&server, json!({})).await.0, site.files_under("data/blobs").len()), (0, 0));
+    assert_eq!(
+        (paths(&server, json!({})).await.0, site.files_under("data/fred.blobs").len()),
+        (0, 0)
+    );
 }

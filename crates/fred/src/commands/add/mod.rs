@@ -47,7 +47,7 @@ pub async fn add(options: AddOptions) -> Result<ExitCode> {
         for entry in found {
             match entry.and_then(|file| file.unless_stored(folder, &known)) {
                 Ok(file) => to_send.push(file),
-                Err(settled) => report.borrow_mut().record(*settled)?,
+                Err(settled) => report.borrow_mut().record(*settled),
             }
         }
 
@@ -62,7 +62,7 @@ pub async fn add(options: AddOptions) -> Result<ExitCode> {
             () = show_embedder(client, &report) => {}
         }
         let status = client.library_status().await?;
-        report.borrow().finish(status.embedder)
+        Ok(report.borrow().finish(status.embedder))
     })
     .await
 }
@@ -105,7 +105,7 @@ async fn upload(
                     (form.part("files", part.file_name(file.name.clone())), attached + 1)
             }
             Err(cause) => {
-                report.borrow_mut().record(UploadEvent::refused(file.name.clone(), cause))?
+                report.borrow_mut().record(UploadEvent::refused(file.name.clone(), cause))
             }
         }
     }
@@ -121,7 +121,7 @@ async fn upload(
         if event.step == UploadStep::Done {
             return Ok(());
         }
-        report.borrow_mut().record(event)?;
+        report.borrow_mut().record(event);
     }
     anyhow::bail!("Fred stopped before these files were indexed; run this again")
 }

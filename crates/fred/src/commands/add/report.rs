@@ -2,7 +2,6 @@
 
 use std::process::ExitCode;
 
-use anyhow::Result;
 use fred_knowledge::{EmbedderStatus, UploadEvent, UploadOutcome};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
@@ -33,14 +32,15 @@ impl Report {
     }
 
     /// Events without an outcome are not a file's last, and are passed over.
-    pub fn record(&mut self, event: UploadEvent) -> Result<()> {
+    pub fn record(&mut self, event: UploadEvent) {
         let Some(index) = LABELS.iter().position(|(outcome, _)| event.outcome == Some(*outcome))
         else {
-            return Ok(());
+            return;
         };
         self.counts[index] += 1;
         self.bar.inc(1);
-        self.bar.suspend(|| {
+        // The files are added whether or not anybody still reads this.
+        let _ = self.bar.suspend(|| {
             if self.as_json {
                 return print_json(&event);
             }
@@ -53,7 +53,7 @@ impl Report {
                 LABELS[index].1,
                 event.filename.as_deref().unwrap_or_default()
             ))
-        })
+        });
     }
 
     pub fn show(&self, embedder: &EmbedderStatus) {
@@ -67,7 +67,7 @@ impl Report {
     }
 
     /// The command fails if any file did.
-    pub fn finish(&self, embedder: EmbedderStatus) -> Result<ExitCode> {
+    pub fn finish(&self, embedder: EmbedderStatus) -> ExitCode {
         self.bar.finish_and_clear();
         let counted = LABELS.iter().zip(self.counts).filter(|(_, count)| *count > 0);
         notice(
@@ -80,6 +80,6 @@ impl Report {
             notice(&format!("Search uses keywords alone for now: {reason}."));
         }
         let [.., failed] = self.counts;
-        Ok(if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+        if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
     }
 }
