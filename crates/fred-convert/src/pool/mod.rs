@@ -68,6 +68,14 @@ impl ParserPool {
         tokio::time::timeout(time, conversion).await.unwrap_or(Err(ConvertError::TimeLimit(time)))
     }
 
+    /// Ends the processes and waits for them, so that their CPU time counts as this program's.
+    pub async fn close(self) {
+        let idle = std::mem::take(&mut *self.idle());
+        for process in idle {
+            process.end().await;
+        }
+    }
+
     /// Finds a process that accepts the file: an idle one may have retired or been killed.
     async fn submit(&self, request: &Request, bytes: &[u8]) -> io::Result<Process> {
         loop {

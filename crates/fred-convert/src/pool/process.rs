@@ -56,11 +56,16 @@ impl Process {
         Ok(reply.map(|converted| Converted { markdown, ..converted }))
     }
 
-    /// Why a process that accepted a file gave no reply.
-    pub async fn cause_of_death(mut self) -> ConvertError {
-        // It is dead already, unless it sent nonsense.
+    /// Returns the signal that ended it.
+    pub async fn end(mut self) -> Option<i32> {
         let _ = self.child.start_kill();
-        let signal = self.child.wait().await.ok().and_then(|status| status.signal());
+        self.child.wait().await.ok()?.signal()
+    }
+
+    /// Why a process that accepted a file gave no reply.
+    pub async fn cause_of_death(self) -> ConvertError {
+        // It is dead already, unless it sent nonsense.
+        let signal = self.end().await;
         // A service manager that stops the server signals all of its processes.
         if signal == Some(Signal::TERM.as_raw()) {
             return ConvertError::ParserUnavailable("it was told to stop".to_owned());

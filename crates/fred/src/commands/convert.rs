@@ -29,5 +29,8 @@ async fn read_and_convert(file: &Path) -> Result<Converted> {
     let mut bytes = Vec::new();
     // One byte past the limit is enough for the pool to refuse the file.
     File::open(file)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
-    Ok(parser_pool()?.convert(format, &bytes).await?)
+    let pool = parser_pool()?;
+    let converted = pool.convert(format, &bytes).await;
+    pool.close().await;
+    Ok(converted?)
 }
