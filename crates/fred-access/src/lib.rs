@@ -5,11 +5,13 @@
 
 mod audit;
 mod caller;
+mod extract;
 mod guard;
 mod role;
 mod scope;
 
 pub use audit::{Action, audit};
 pub use caller::{AuthMode, Caller, identify};
+pub use extract::TeamQuery;
 pub use role::{Permission, Role, UpdateResources};
-pub use scope::{Access, AccessError, Granted, RecordedScope, Scope, TeamQuery};
+pub use scope::{Access, AccessError, Granted, RecordedScope, Scope};

@@ -5,8 +5,6 @@ use std::{marker::PhantomData, ops::Deref};
 use axum::http::StatusCode;
 use fred_http::ApiError;
 use fred_store::Db;
-use serde::Deserialize;
-use utoipa::IntoParams;
 
 use crate::{Caller, Permission, Role};
 
@@ -26,13 +24,6 @@ pub struct Granted<P>(Scope, PhantomData<fn() -> P>);
 pub struct RecordedScope {
     team_id: String,
     user_id: String,
-}
-
-#[derive(Debug, Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-pub struct TeamQuery {
-    /// The caller's personal team if absent.
-    pub team_id: Option<String>,
 }
 
 #[derive(Debug, thiserror::Error)]

@@ -71,6 +71,12 @@ impl Knowledge {
     }
 }
 
+impl AsRef<Access> for Knowledge {
+    fn as_ref(&self) -> &Access {
+        &self.access
+    }
+}
+
 pub fn routes() -> OpenApiRouter<Arc<Knowledge>> {
     let features = [
         documents::routes(),

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use axum::extract::State;
-use fred_access::{Caller, Scope, TeamQuery};
+use fred_access::{Scope, TeamQuery};
 use fred_convert::{Format, MAX_FILE_BYTES};
-use fred_http::{ApiError, Json, Query};
+use fred_http::{ApiError, Json};
 use fred_inference::{EMBEDDING_MODEL, EmbedderState};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -106,9 +106,7 @@ impl Knowledge {
 #[utoipa::path(get, path = "/status", params(TeamQuery), responses((status = 200, body = LibraryStatus)))]
 async fn get_status(
     State(knowledge): State<Arc<Knowledge>>,
-    caller: Caller,
-    Query(team): Query<TeamQuery>,
+    scope: Scope,
 ) -> Result<Json<LibraryStatus>, ApiError> {
-    let scope = knowledge.access.scope(&caller, team.team_id.as_deref()).await?;
     Ok(Json(knowledge.status(&scope).await?))
 }

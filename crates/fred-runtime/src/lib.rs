@@ -26,3 +26,9 @@ pub struct Runtime {
     pub agents: Vec<Arc<dyn Agent>>,
     pub model: Option<ChatModel>,
 }
+
+impl AsRef<Access> for Runtime {
+    fn as_ref(&self) -> &Access {
+        &self.access
+    }
+}

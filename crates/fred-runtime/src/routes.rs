@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use axum::{extract::State, response::Response};
-use fred_access::{Caller, TeamQuery};
-use fred_http::{ApiError, Json, Path, Query};
+use fred_access::{Caller, Scope, TeamQuery};
+use fred_http::{ApiError, Json, Path};
 use fred_sdk::{ChatMessage, Event, ExecuteRequest};
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -55,10 +55,8 @@ async fn execute(
 #[utoipa::path(get, path = "/agents/sessions", params(TeamQuery), responses((status = 200, body = Vec<String>)))]
 async fn list_sessions(
     State(runtime): State<Arc<Runtime>>,
-    caller: Caller,
-    Query(team): Query<TeamQuery>,
+    scope: Scope,
 ) -> Result<Json<Vec<String>>, ApiError> {
-    let scope = runtime.access.scope(&caller, team.team_id.as_deref()).await?;
     runtime.journal.session_ids(&scope).await.map(Json).map_err(ApiError::internal)
 }
 
@@ -67,11 +65,9 @@ async fn list_sessions(
     params(("session_id" = String, Path), TeamQuery), responses((status = 200, body = Vec<ChatMessage>)))]
 async fn list_messages(
     State(runtime): State<Arc<Runtime>>,
-    caller: Caller,
     Path(session_id): Path<String>,
-    Query(team): Query<TeamQuery>,
+    scope: Scope,
 ) -> Result<Json<Vec<ChatMessage>>, ApiError> {
-    let scope = runtime.access.scope(&caller, team.team_id.as_deref()).await?;
     runtime.journal.history(&scope, &session_id).await.map(Json).map_err(ApiError::internal)
 }
 
@@ -85,11 +81,9 @@ struct DeletedMessages {
     params(("session_id" = String, Path), TeamQuery), responses((status = 200, body = DeletedMessages)))]
 async fn delete_session(
     State(runtime): State<Arc<Runtime>>,
-    caller: Caller,
     Path(session_id): Path<String>,
-    Query(team): Query<TeamQuery>,
+    scope: Scope,
 ) -> Result<Json<DeletedMessages>, ApiError> {
-    let scope = runtime.access.scope(&caller, team.team_id.as_deref()).await?;
     let deleted =
         runtime.journal.delete_session(&scope, &session_id).await.map_err(ApiError::internal)?;
     Ok(Json(DeletedMessages { deleted }))

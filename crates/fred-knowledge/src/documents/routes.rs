@@ -6,9 +6,9 @@ use axum::{
     http::{StatusCode, header},
     response::{IntoResponse, Response},
 };
-use fred_access::{Caller, TeamQuery};
+use fred_access::{Caller, Granted, Scope, TeamQuery, UpdateResources};
 use fred_convert::Format;
-use fred_http::{ApiError, Json, Path, Query};
+use fred_http::{ApiError, Json, Path};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -42,11 +42,9 @@ async fn browse_documents(
     params(("document_uid" = String, Path), TeamQuery), responses((status = 200, body = Document)))]
 async fn get_document(
     State(knowledge): State<Arc<Knowledge>>,
-    caller: Caller,
     Path(id): Path<String>,
-    Query(team): Query<TeamQuery>,
+    scope: Scope,
 ) -> Result<Json<Document>, ApiError> {
-    let scope = knowledge.access.scope(&caller, team.team_id.as_deref()).await?;
     let mut found = knowledge.documents(&scope, &[id]).await.map_err(ApiError::internal)?;
     Ok(Json(found.pop().ok_or(KnowledgeError::UnknownDocument)?))
 }
@@ -56,11 +54,9 @@ async fn get_document(
     params(("document_uid" = String, Path), TeamQuery), responses((status = 204)))]
 async fn delete_document(
     State(knowledge): State<Arc<Knowledge>>,
-    caller: Caller,
     Path(id): Path<String>,
-    Query(team): Query<TeamQuery>,
+    scope: Granted<UpdateResources>,
 ) -> Result<StatusCode, ApiError> {
-    let scope = knowledge.access.grant(&caller, team.team_id.as_deref()).await?;
     knowledge.delete_document(&scope, id).await?;
     Ok(StatusCode::NO_CONTENT)
 }
@@ -75,11 +71,9 @@ struct Markdown {
     params(("document_uid" = String, Path), TeamQuery), responses((status = 200, body = Markdown)))]
 async fn get_markdown(
     State(knowledge): State<Arc<Knowledge>>,
-    caller: Caller,
     Path(id): Path<String>,
-    Query(team): Query<TeamQuery>,
+    scope: Scope,
 ) -> Result<Json<Markdown>, ApiError> {
-    let scope = knowledge.access.scope(&caller, team.team_id.as_deref()).await?;
     Ok(Json(Markdown { content: knowledge.markdown(&scope, &id).await? }))
 }
 
@@ -88,11 +82,9 @@ async fn get_markdown(
     responses((status = 200, content_type = "application/octet-stream")))]
 async fn get_original(
     State(knowledge): State<Arc<Knowledge>>,
-    caller: Caller,
     Path(id): Path<String>,
-    Query(team): Query<TeamQuery>,
+    scope: Scope,
 ) -> Result<Response, ApiError> {
-    let scope = knowledge.access.scope(&caller, team.team_id.as_deref()).await?;
     let original = knowledge.original(&scope, &id).await?;
     // Only a PDF opens in the browser: an HTML file would run as one of Fred's own pages.
     let (disposition, mime_type) = match Format::from_file_name(original.path.name()) {

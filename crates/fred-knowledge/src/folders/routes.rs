@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use axum::{extract::State, http::StatusCode};
-use fred_access::{Caller, Scope, TeamQuery};
+use fred_access::{Caller, Granted, Scope, TeamQuery, UpdateResources};
 use fred_http::{ApiError, Json, Path, Query};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -115,11 +115,9 @@ async fn create_tag(
     responses((status = 200, body = Tag)))]
 async fn get_tag(
     State(knowledge): State<Arc<Knowledge>>,
-    caller: Caller,
     Path(id): Path<String>,
-    Query(team): Query<TeamQuery>,
+    scope: Scope,
 ) -> Result<Json<Tag>, ApiError> {
-    let scope = knowledge.access.scope(&caller, team.team_id.as_deref()).await?;
     let folder = knowledge.folder(&scope, &id).await?;
     let mut contents = knowledge.folder_contents(&scope).await.map_err(ApiError::internal)?;
     Ok(Json(Tag::new(&scope, folder, contents.remove(&id))))
@@ -130,11 +128,9 @@ async fn get_tag(
     responses((status = 204)))]
 async fn delete_tag(
     State(knowledge): State<Arc<Knowledge>>,
-    caller: Caller,
     Path(id): Path<String>,
-    Query(team): Query<TeamQuery>,
+    scope: Granted<UpdateResources>,
 ) -> Result<StatusCode, ApiError> {
-    let scope = knowledge.access.grant(&caller, team.team_id.as_deref()).await?;
     knowledge.delete_folder(&scope, &id).await?;
     Ok(StatusCode::NO_CONTENT)
 }

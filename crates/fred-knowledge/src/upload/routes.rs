@@ -4,8 +4,8 @@ use axum::{
     extract::{DefaultBodyLimit, Multipart, State, multipart::MultipartRejection},
     response::Response,
 };
-use fred_access::{Caller, TeamQuery};
-use fred_http::{ApiError, Query};
+use fred_access::{Granted, TeamQuery, UpdateResources};
+use fred_http::ApiError;
 use tokio::sync::mpsc;
 use tracing::Instrument;
 use utoipa::ToSchema;
@@ -34,11 +34,9 @@ struct UploadForm {
     responses((status = 200, body = UploadEvent, content_type = "application/x-ndjson")))]
 async fn upload_documents(
     State(knowledge): State<Arc<Knowledge>>,
-    caller: Caller,
-    Query(team): Query<TeamQuery>,
+    scope: Granted<UpdateResources>,
     body: Result<Multipart, MultipartRejection>,
 ) -> Result<Response, ApiError> {
-    let scope = knowledge.access.grant(&caller, team.team_id.as_deref()).await?;
     let body =
         body.map_err(|_| ApiError::invalid(&["body"], "send the files as multipart/form-data"))?;
 
