@@ -12,7 +12,7 @@ use url::{Host, Url};
 
 use crate::error::root_cause;
 
-const CONNECT_LIMIT: Duration = Duration::from_secs(10);
+pub(crate) const CONNECT_LIMIT: Duration = Duration::from_secs(10);
 const MAX_LINE_BYTES: usize = 16 << 20;
 
 pub fn client_for(url: &Url) -> ClientBuilder {
