@@ -2,7 +2,24 @@
 
 use fred_store::{Millis, Tx, new_id};
 
-use crate::Scope;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::{Access, PlatformAdmin, Scope};
+
+/// The team of what belongs to none.
+const PLATFORM: &str = "";
+
+#[derive(Serialize, ToSchema, sqlx::FromRow)]
+pub struct AuditEvent {
+    #[schema(value_type = String)]
+    ts: Millis,
+    audit_event: String,
+    user_id: String,
+    /// Empty for a change to the platform.
+    team_id: String,
+    subject_id: String,
+}
 
 #[derive(Debug, Clone, Copy)]
 pub enum Action {
@@ -12,11 +29,16 @@ pub enum Action {
     FolderCreated,
     FolderDeleted,
     SessionDeleted,
+    CheckpointsDeleted,
     Erased,
     TurnStarted,
     TurnAnswered,
     TurnFailed,
+    TurnPaused,
+    TurnResumed,
     ToolCalled,
+    ModelProfileSaved,
+    ModelProfileDeleted,
 }
 
 impl Action {
@@ -28,11 +50,16 @@ impl Action {
             Self::FolderCreated => "folder.created",
             Self::FolderDeleted => "folder.deleted",
             Self::SessionDeleted => "session.deleted",
+            Self::CheckpointsDeleted => "checkpoints.deleted",
             Self::Erased => "erasure.completed",
             Self::TurnStarted => "turn.started",
             Self::TurnAnswered => "turn.answered",
             Self::TurnFailed => "turn.failed",
+            Self::TurnPaused => "turn.paused",
+            Self::TurnResumed => "turn.resumed",
             Self::ToolCalled => "tool.called",
+            Self::ModelProfileSaved => "model_profile.saved",
+            Self::ModelProfileDeleted => "model_profile.deleted",
         }
     }
 }
@@ -44,14 +71,50 @@ pub async fn audit(
     action: Action,
     subject_id: &str,
 ) -> sqlx::Result<()> {
+    insert(tx, scope.team_id(), scope.user_id(), action, subject_id).await
+}
+
+pub async fn audit_platform(
+    tx: &mut Tx,
+    admin: &PlatformAdmin,
+    action: Action,
+    subject_id: &str,
+) -> sqlx::Result<()> {
+    insert(tx, PLATFORM, admin.user_id(), action, subject_id).await
+}
+
+impl Access {
+    /// The newest first.
+    pub async fn audit_events(
+        &self,
+        _: &PlatformAdmin,
+        limit: u16,
+    ) -> sqlx::Result<Vec<AuditEvent>> {
+        sqlx::query_as(
+            "SELECT created_at AS ts, action AS audit_event, user_id, team_id, subject_id
+             FROM audit_log ORDER BY id DESC LIMIT $1",
+        )
+        .bind(i64::from(limit))
+        .fetch_all(self.db.read())
+        .await
+    }
+}
+
+async fn insert(
+    tx: &mut Tx,
+    team_id: &str,
+    user_id: &str,
+    action: Action,
+    subject_id: &str,
+) -> sqlx::Result<()> {
     sqlx::query(
         "INSERT INTO audit_log (id, created_at, team_id, user_id, action, subject_id)
          VALUES ($1, $2, $3, $4, $5, $6)",
     )
     .bind(new_id())
     .bind(Millis::now())
-    .bind(scope.team_id())
-    .bind(scope.user_id())
+    .bind(team_id)
+    .bind(user_id)
     .bind(action.name())
     .bind(subject_id)
     .execute(&mut **tx)

@@ -1,5 +1,7 @@
 //! Turns a request into a verified caller.
 
+use std::str::FromStr;
+
 use axum::{
     extract::{FromRequestParts, Request, State},
     http::{StatusCode, request::Parts},
@@ -7,7 +9,10 @@ use axum::{
     response::Response,
 };
 use fred_http::ApiError;
-use serde::Deserialize;
+use serde::{
+    Deserialize,
+    de::{IntoDeserializer, value},
+};
 
 use crate::guard;
 
@@ -30,8 +35,17 @@ pub struct Caller {
 }
 
 impl Caller {
+    /// Whoever runs the process: the one user of the modes in which nobody signs in.
+    pub fn local() -> Self {
+        Self { user_id: LOCAL_USER.to_owned() }
+    }
+
     pub fn user_id(&self) -> &str {
         &self.user_id
+    }
+
+    pub(crate) fn is_platform_admin(&self) -> bool {
+        self.user_id == LOCAL_USER
     }
 
     pub(crate) fn personal_team_id(&self) -> String {
@@ -39,15 +53,23 @@ impl Caller {
     }
 }
 
+impl FromStr for AuthMode {
+    type Err = value::Error;
+
+    fn from_str(name: &str) -> Result<Self, value::Error> {
+        Self::deserialize(name.into_deserializer())
+    }
+}
+
 /// Middleware in front of every route.
-pub async fn identify(
+pub(crate) async fn identify(
     State(mode): State<AuthMode>,
     mut request: Request,
     next: Next,
 ) -> Result<Response, ApiError> {
     guard::admit(mode, request.method(), request.headers())
         .map_err(|refusal| ApiError::new(StatusCode::FORBIDDEN, refusal))?;
-    request.extensions_mut().insert(Caller { user_id: LOCAL_USER.to_owned() });
+    request.extensions_mut().insert(Caller::local());
     Ok(next.run(request).await)
 }
 

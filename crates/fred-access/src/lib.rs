@@ -7,11 +7,15 @@ mod audit;
 mod caller;
 mod extract;
 mod guard;
+mod platform;
 mod role;
 mod scope;
+mod serve;
 
-pub use audit::{Action, audit};
-pub use caller::{AuthMode, Caller, identify};
+pub use audit::{Action, AuditEvent, audit, audit_platform};
+pub use caller::{AuthMode, Caller};
 pub use extract::TeamQuery;
+pub use platform::PlatformAdmin;
 pub use role::{Permission, Role, UpdateResources};
 pub use scope::{Access, AccessError, Granted, RecordedScope, Scope};
+pub use serve::{ListenError, Listener};

@@ -9,7 +9,7 @@ use fred_store::Db;
 use crate::{Caller, Permission, Role};
 
 /// A user who was just found to be a member of a team. Members read its data and use its agents.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Scope {
     team_id: String,
     user_id: String,
@@ -39,7 +39,7 @@ pub enum AccessError {
 
 #[derive(Clone)]
 pub struct Access {
-    db: Db,
+    pub(crate) db: Db,
 }
 
 impl Access {

@@ -2,15 +2,14 @@
 
 use std::sync::Arc;
 
-use async_trait::async_trait;
 use fred_access::{Access, AccessError, Caller, Scope};
 use fred_knowledge::{Findings, Knowledge, KnowledgeError, SearchRequest};
 use fred_sdk::{
-    ErrorClass, Tool, ToolContext, ToolError, ToolOutput, VectorSearchHit, estimate_tokens,
-    without_markers,
+    ErrorClass, Tool, ToolContext, ToolError, ToolOutput, ToolResult, TurnContext, VectorSearchHit,
+    estimate_tokens, without_markers,
 };
+use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::Value;
 
 const DEFAULT_TOP_K: usize = 8;
 const KEYWORDS_ONLY: &str =
@@ -22,48 +21,70 @@ pub(crate) struct Library {
     pub knowledge: Arc<Knowledge>,
 }
 
-/// Numbered passages for a model to answer from.
-pub(crate) struct SearchDocuments(pub Library);
-
-/// The sentences that answer a question, as cited Markdown quotations.
-pub(crate) struct QuoteDocuments(pub Library);
-
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 struct Arguments {
     question: String,
+    /// How many passages to return
     top_k: Option<usize>,
+    /// How much room they may take
     max_tokens: Option<usize>,
 }
 
-#[async_trait]
-impl Tool for SearchDocuments {
-    fn name(&self) -> &'static str {
-        "search_documents_using_vectorization"
+impl Arguments {
+    /// The team and the selection come from the request, never from the arguments.
+    fn request(&self, turn: &TurnContext) -> SearchRequest {
+        SearchRequest {
+            question: self.question.clone(),
+            top_k: Some(self.top_k.unwrap_or(DEFAULT_TOP_K)),
+            document_library_tags_ids: turn.request.selected_document_libraries_ids.clone(),
+            document_uids: turn.request.selected_document_uids.clone(),
+            search_policy: turn.request.search_policy,
+            ..SearchRequest::default()
+        }
+    }
+}
+
+impl Library {
+    /// Numbered passages for a model to answer from.
+    pub fn search_tool(&self) -> Tool {
+        let (library, description) = (self.clone(), "Find passages of the team's documents");
+        Tool::lookup(
+            "search_documents_using_vectorization",
+            description,
+            move |context, arguments| library.clone().search(context, arguments),
+        )
     }
 
-    async fn call(&self, context: &ToolContext, arguments: Value) -> Result<ToolOutput, ToolError> {
-        let (scope, arguments) = self.0.admit(context, arguments).await?;
-        let mut found =
-            self.0.knowledge.search(&scope, &arguments.request(context)).await.map_err(failed)?;
+    /// The sentences that answer a question, as cited Markdown quotations.
+    pub fn quote_tool(&self) -> Tool {
+        let (library, description) = (self.clone(), "Quote the sentences that answer a question");
+        Tool::lookup("quote_documents", description, move |context, arguments| {
+            library.clone().quote(context, arguments)
+        })
+    }
+
+    async fn search(self, context: ToolContext, arguments: Arguments) -> ToolResult {
+        let scope = self.admit(&context.turn).await?;
+        let mut found = self
+            .knowledge
+            .search(&scope, &arguments.request(&context.turn))
+            .await
+            .map_err(failed)?;
         fit(&mut found.hits, arguments.max_tokens.unwrap_or(usize::MAX));
         let count = found.hits.len();
         let render = |number, hit: &VectorSearchHit| {
             format!("[{number}] {}\n{}", hit.location(), without_markers(&hit.content, count))
         };
-        self.0.output(&scope, found, render).await
-    }
-}
-
-#[async_trait]
-impl Tool for QuoteDocuments {
-    fn name(&self) -> &'static str {
-        "quote_documents"
+        self.output(&scope, found, render).await
     }
 
-    async fn call(&self, context: &ToolContext, arguments: Value) -> Result<ToolOutput, ToolError> {
-        let (scope, arguments) = self.0.admit(context, arguments).await?;
-        let found =
-            self.0.knowledge.quote(&scope, &arguments.request(context)).await.map_err(failed)?;
+    async fn quote(self, context: ToolContext, arguments: Arguments) -> ToolResult {
+        let scope = self.admit(&context.turn).await?;
+        let found = self
+            .knowledge
+            .quote(&scope, &arguments.request(&context.turn))
+            .await
+            .map_err(failed)?;
         let count = found.hits.len();
         let render = |number, hit: &VectorSearchHit| {
             let quotation = without_markers(&hit.content, count).replace('\n', "\n> ");
@@ -71,38 +92,14 @@ impl Tool for QuoteDocuments {
             let gap = if hit.content.contains('\n') { "\n>\n> " } else { " " };
             format!("> {quotation}{gap}[{number}]")
         };
-        self.0.output(&scope, found, render).await
+        self.output(&scope, found, render).await
     }
-}
 
-impl Arguments {
-    /// The team and the selection come from the request, never from the arguments.
-    fn request(&self, context: &ToolContext) -> SearchRequest {
-        SearchRequest {
-            question: self.question.clone(),
-            top_k: Some(self.top_k.unwrap_or(DEFAULT_TOP_K)),
-            document_library_tags_ids: context.request.selected_document_libraries_ids.clone(),
-            document_uids: context.request.selected_document_uids.clone(),
-            search_policy: context.request.search_policy,
-            ..SearchRequest::default()
-        }
-    }
-}
-
-impl Library {
     /// Rights are checked afresh for each call: they may have changed since the turn began.
-    async fn admit(
-        &self,
-        context: &ToolContext,
-        arguments: Value,
-    ) -> Result<(Scope, Arguments), ToolError> {
+    async fn admit(&self, turn: &TurnContext) -> Result<Scope, ToolError> {
         let caller =
-            context.caller.identity::<Caller>().ok_or(AccessError::NotMember).map_err(failed)?;
-        let scope =
-            self.access.scope(caller, context.request.team_id.as_deref()).await.map_err(failed)?;
-        let arguments = serde_json::from_value(arguments)
-            .map_err(|error| ToolError::new(ErrorClass::InvalidArguments, error))?;
-        Ok((scope, arguments))
+            turn.caller.identity::<Caller>().ok_or(AccessError::NotMember).map_err(failed)?;
+        self.access.scope(caller, turn.request.team_id.as_deref()).await.map_err(failed)
     }
 
     async fn output(
@@ -110,7 +107,7 @@ impl Library {
         scope: &Scope,
         found: Findings,
         render: impl Fn(usize, &VectorSearchHit) -> String,
-    ) -> Result<ToolOutput, ToolError> {
+    ) -> ToolResult {
         let mut notices = Vec::from_iter(found.keywords_only.then(|| KEYWORDS_ONLY.to_owned()));
         match self.knowledge.queued_documents(scope).await.map_err(failed)? {
             0 => {}
@@ -119,7 +116,7 @@ impl Library {
         }
         let content: Vec<_> =
             (1..).zip(&found.hits).map(|(number, hit)| render(number, hit)).collect();
-        Ok(ToolOutput { content: content.join("\n\n"), sources: found.hits, notices })
+        Ok(ToolOutput { sources: found.hits, notices, ..content.join("\n\n").into() })
     }
 }
 
@@ -154,9 +151,9 @@ fn failed(error: impl Into<KnowledgeError>) -> ToolError {
             ErrorClass::Forbidden
         }
         KnowledgeError::Invalid { .. } | KnowledgeError::UnknownFolder => {
-            ErrorClass::InvalidArguments
+            ErrorClass::InvalidArgument
         }
-        KnowledgeError::NoEmbedder => ErrorClass::Unavailable,
+        KnowledgeError::NoEmbedder => ErrorClass::NotConfigured,
         cause => {
             tracing::error!(%cause, "a document search failed");
             return ToolError::new(

@@ -1,20 +1,32 @@
 //! The bundled agents and their tools, written on the public SDK.
 
-mod assistant;
 mod attribution;
 mod document_tools;
 mod rag_expert;
+mod test_assistant;
 
 use std::sync::Arc;
 
 use fred_access::Access;
 use fred_knowledge::Knowledge;
-use fred_sdk::Agent;
+use fred_sdk::{Agent, ReAct, Template};
 
-use crate::{assistant::Assistant, document_tools::Library, rag_expert::RagExpert};
+use crate::{document_tools::Library, rag_expert::RagExpert, test_assistant::TestAssistant};
 
 pub const RAG_EXPERT: &str = "fred.github.rag_expert";
 
 pub fn bundled(access: Access, knowledge: Arc<Knowledge>) -> Vec<Arc<dyn Agent>> {
-    vec![Arc::new(RagExpert::new(Library { access, knowledge })), Arc::new(Assistant)]
+    let library = Library { access, knowledge };
+    vec![
+        Arc::new(RagExpert::new(&library)),
+        Arc::new(assistant()),
+        Arc::new(TestAssistant::new(&library)),
+    ]
+}
+
+fn assistant() -> ReAct {
+    let description = "Talks with the chat model. It does not read your documents.";
+    let instructions = "You are a helpful assistant. Answer clearly, in the user's language, \
+        and say so when you do not know.";
+    ReAct::new(Template::new("fred.github.assistant", "Assistant", description), instructions)
 }

@@ -37,6 +37,20 @@ impl ApiError {
         Self::detailed(StatusCode::UNPROCESSABLE_ENTITY, json!([fault]))
     }
 
+    pub fn status(&self) -> StatusCode {
+        self.status
+    }
+
+    /// The detail as one sentence, for protocols with an error shape of their own.
+    pub fn message(&self) -> String {
+        let text = |place| self.detail.pointer(place).and_then(Value::as_str);
+        let message = text("").or(text("/message")).or(text("/0/msg")).unwrap_or_default();
+        match text("/0/loc/1") {
+            Some(field) => format!("{field}: {message}"),
+            None => message.to_owned(),
+        }
+    }
+
     /// A fault of ours. The cause goes to the log and not to the client.
     pub fn internal(cause: impl Display) -> Self {
         tracing::error!(%cause, "request failed");

@@ -1,11 +1,17 @@
 //! HTTP conventions that every route shares.
 
+mod description;
+mod detached;
 mod error;
 mod extract;
 mod request_id;
+mod stop;
 mod stream;
 
+pub use description::{described, no_such_route};
+pub use detached::to_the_end;
 pub use error::{ApiError, ErrorBody};
 pub use extract::{Json, Path, Query, parse_json};
 pub use request_id::request_id;
-pub use stream::{Frames, ndjson, sse};
+pub use stop::stop_requested;
+pub use stream::{Frames, SseFrame, ndjson, received, sse};

@@ -9,6 +9,7 @@ use crate::ModelError;
 
 #[async_trait]
 pub trait ChatModel: Send + Sync + 'static {
+    /// Resolves at the first piece, so an error from it means that nothing was delivered.
     /// Dropping this future, or its stream, ends the request.
     async fn reply(&self, request: &ChatRequest<'_>) -> Result<ReplyStream, ModelError>;
 }

@@ -1,99 +1,136 @@
-//! Checks a request, and runs its turn to a final state.
+//! Starts a turn, and runs it to its end or to a pause.
 
-use std::{panic::AssertUnwindSafe, sync::Arc};
+use std::{future::pending, panic::AssertUnwindSafe, sync::Arc, time::Instant};
 
-use fred_access::Caller;
-use fred_http::Frames;
-use fred_sdk::{Agent, EventKind, ExecuteRequest, RuntimeContext, ToolContext, TurnError};
-use futures_util::FutureExt;
-use tokio::sync::mpsc;
+use fred_access::{Caller, Scope};
+use fred_http::received;
+use fred_sdk::{EventKind, TurnError};
+use futures_util::{FutureExt, Stream, StreamExt, stream};
+use tokio::time::sleep;
 use tracing::Instrument;
 
 use crate::{
     Runtime,
     error::RuntimeError,
+    feed::{Frame, Stop},
     journal::{FailureReason, Step},
-    turn::{Frame, LiveTurn, Recorder},
+    recorder::Recorder,
+    request::Request,
+    turn::{LiveTurn, Plan, Replay},
 };
 
-pub(crate) const MAX_INPUT_CHARS: usize = 5000;
-const MAX_SESSION_ID_BYTES: usize = 255;
-
-struct Request {
-    agent: Arc<dyn Agent>,
-    question: String,
-    session_id: Option<String>,
-    context: RuntimeContext,
-}
+const CANCELLED: &str = "This answer was cancelled.";
+const PANICKED: &str = "the agent failed; the server's log has the cause";
 
 impl Runtime {
-    /// Returns once the question is stored. The turn goes on whether or not its events are read.
+    /// Returns once the question, or the answer to a pause, is stored.
     pub(crate) async fn start_turn(
         self: Arc<Self>,
         caller: Caller,
-        request: ExecuteRequest,
-    ) -> Result<Frames<Frame>, RuntimeError> {
-        let request = self.check(request)?;
-        let scope = self.access.scope(&caller, request.context.team_id.as_deref()).await?;
-
-        // Spawned, so that a client that leaves now cannot strand a stored question.
+        request: Request,
+    ) -> Result<impl Stream<Item = Frame> + Send + Unpin + use<>, RuntimeError> {
         let begin = async move {
-            let agent_id = request.agent.template().id.to_owned();
-            let question = Step::Question { text: request.question.clone(), agent_id };
-            let exchange =
-                self.journal.begin(scope, request.session_id.clone(), question.into()).await?;
-            let (client, events) = mpsc::unbounded_channel();
-            let recorder = Recorder { exchange, client, sequence: 0 };
-            tokio::spawn(self.run(caller, request, recorder).in_current_span());
-            Ok(events)
+            let (plan, recorder) = self.begin(caller, request).await?;
+            let subscription = recorder.feed.subscribe();
+            if let Some(session_id) = &plan.session_id {
+                self.feeds.insert(session_id, &recorder.feed);
+            }
+            tokio::spawn(self.run(plan, recorder).in_current_span());
+            Ok::<_, RuntimeError>(subscription)
         };
-        tokio::spawn(begin.in_current_span()).await.map_err(|_| sqlx::Error::WorkerCrashed)?
+        // A client that leaves now must not strand a stored question.
+        let subscription = fred_http::to_the_end(begin).await?;
+        Ok(stream::iter([Frame::Id(subscription.stored_through)])
+            .chain(received(subscription.frames)))
     }
 
-    async fn run(self: Arc<Self>, caller: Caller, request: Request, mut recorder: Recorder) {
-        let exchange = recorder.exchange.clone();
-        let tool_context =
-            ToolContext { caller: fred_sdk::Caller::new(caller), request: request.context };
-        let mut turn =
-            LiveTurn::new(&mut recorder, self.model.as_ref(), tool_context, request.question);
-        let outcome = tokio::select! {
-            outcome = AssertUnwindSafe(request.agent.answer(&mut turn)).catch_unwind() => outcome
-                .unwrap_or_else(|_| Err(TurnError("the agent failed; the server's log has the cause".into()))),
-            lost = exchange.keep_alive() => Err(lost.into()),
+    /// Returns once the session's turn, running or paused, has ended. Says whether this ended it.
+    pub(crate) async fn cancel(&self, scope: &Scope, session_id: &str) -> sqlx::Result<bool> {
+        let cancelled = || FailureReason::Cancelled.saying(CANCELLED);
+        if let Some(feed) = self.feeds.get(scope, session_id) {
+            let frames = received(feed.subscribe().frames);
+            feed.stop(Stop::Failed(cancelled()));
+            match last_event(frames).await {
+                Some(EventKind::Final { .. }) => return Ok(false),
+                Some(EventKind::ExecutionError { reason, .. }) => return Ok(reason.is_some()),
+                _ => {}
+            }
+        }
+        self.journal.close(scope, session_id, |_| Some(cancelled())).await
+    }
+
+    async fn begin(
+        &self,
+        caller: Caller,
+        mut request: Request,
+    ) -> Result<(Plan, Recorder), RuntimeError> {
+        let scope = self.access.scope(&caller, request.question.context.team_id.as_deref()).await?;
+        let resumption = match request.resume.take() {
+            Some(resume) => Some(self.find_pause(&scope, &mut request, resume).await?),
+            None => None,
         };
-        let ending = match outcome {
-            Ok(sources) => turn.into_answer(sources),
-            Err(TurnError(message)) => {
-                Step::Failure { message, reason: FailureReason::Failed }.into()
+        let models =
+            self.models.catalog().route(request.question.context.chat_profile_id.as_deref())?;
+        let (exchange, replay) = match resumption {
+            Some(resumption) => resumption.store().await?,
+            None => {
+                let mut question = Step::Question(Box::new(request.question.clone())).into();
+                let session_id = request.session_id.as_deref();
+                (self.journal.begin(&scope, session_id, &mut question).await?, Replay::default())
             }
         };
-        if let Err(error) = recorder.record(vec![ending]).await {
-            recorder.send(None, EventKind::ExecutionError { message: TurnError::from(error).0 });
+        Ok((Plan::new(caller, request, &exchange, models, replay), Recorder::new(exchange)))
+    }
+
+    async fn run(self: Arc<Self>, plan: Plan, recorder: Recorder) {
+        let (began, agent, session_id) =
+            (Instant::now(), plan.agent.clone(), plan.session_id.clone());
+        let mut turn = LiveTurn::new(&self, &recorder, plan);
+        let outcome = tokio::select! {
+            biased;
+            reason = recorder.stopped() => Err(reason),
+            outcome = AssertUnwindSafe(agent.agent.answer(&mut turn)).catch_unwind() => outcome
+                .unwrap_or_else(|_| Err(TurnError(PANICKED.into())))
+                .map_err(|TurnError(message)| Stop::Failed(FailureReason::Failed.saying(message))),
+            never = recorder.keep_alive() => never,
+            never = self.supervise(&recorder, session_id.is_some()) => never,
+        };
+
+        self.metrics.count_turn(turn.summary(&outcome, began.elapsed()));
+        match outcome {
+            Ok(()) => recorder.finish(Ok(turn.answer()), &[]).await,
+            Err(Stop::Failed(failure)) => recorder.finish(Err(failure), turn.sources()).await,
+            Err(Stop::Paused) => {}
+        }
+        if let Some(session_id) = &session_id {
+            self.feeds.remove(session_id, &recorder.feed);
         }
     }
 
-    fn check(&self, request: ExecuteRequest) -> Result<Request, RuntimeError> {
-        let invalid = |field, message| Err(RuntimeError::Invalid { field, message });
-        let agent = match (&request.agent_id, &request.agent_instance_id) {
-            (Some(id), None) => self.agents.iter().find(|agent| agent.template().id == id),
-            (None, Some(_)) => None,
-            _ => return invalid("agent_id", "give exactly one of agent_id and agent_instance_id"),
+    /// Stops a turn that runs too long, or whose answer nobody could ever read.
+    async fn supervise<Never>(&self, recorder: &Recorder, is_stored: bool) -> Never {
+        let abandoned =
+            async { if is_stored { pending().await } else { recorder.feed.abandoned().await } };
+        let failure = tokio::select! {
+            () = abandoned => FailureReason::Cancelled.saying(CANCELLED),
+            () = sleep(self.limits.turn_time()) => FailureReason::TimedOut.saying(format!(
+                "this answer was stopped after {} minutes, the limit of agents.turn_minutes",
+                self.limits.turn_minutes
+            )),
         };
-        if request.input.trim().is_empty() {
-            return invalid("input", "the question is empty");
-        }
-        let length = request.input.chars().count();
-        if length > MAX_INPUT_CHARS {
-            return Err(RuntimeError::InputTooLong(length));
-        }
-        let context = request.runtime_context.unwrap_or_default();
-        let session_id =
-            request.session_id.or_else(|| context.session_id.clone()).filter(|id| !id.is_empty());
-        if session_id.as_ref().is_some_and(|id| id.len() > MAX_SESSION_ID_BYTES || id.contains(':'))
-        {
-            return invalid("session_id", "a session id has at most 255 bytes and no colon");
-        }
-        let agent = agent.ok_or(RuntimeError::UnknownAgent)?.clone();
-        Ok(Request { agent, question: request.input, session_id, context })
+        recorder.fail(failure).await
     }
+}
+
+pub(crate) fn events(frames: impl Stream<Item = Frame>) -> impl Stream<Item = EventKind> {
+    frames.filter_map(|frame| {
+        std::future::ready(match frame {
+            Frame::Event { data, .. } => Some(data),
+            _ => None,
+        })
+    })
+}
+
+async fn last_event(frames: impl Stream<Item = Frame>) -> Option<EventKind> {
+    events(frames).fold(None, async |_, event| Some(event)).await
 }

@@ -1,30 +1,104 @@
 //! Runs agents. A turn belongs to the server, not to the connection that asked for it, and each of
 //! its steps is in the journal before the client hears of it.
+//!
+//! [`run_pod`] serves your own agents, and [`testing`] runs them against a scripted model.
 
-mod catalog;
-mod context;
+mod api;
+mod attach;
 mod engine;
 mod error;
-mod gate;
+mod feed;
 mod journal;
-mod routes;
+mod limits;
+mod metrics;
+mod models;
+mod openai;
+mod pod;
+mod recorder;
+mod request;
+mod resume;
+pub mod testing;
 mod turn;
 
 use std::sync::Arc;
 
 use fred_access::Access;
-use fred_llm::ChatModel;
-use fred_sdk::Agent;
+use fred_sdk::{Agent, Template};
+use fred_store::{DataLock, Db};
+use fred_tasks::Tasks;
+use utoipa_axum::router::OpenApiRouter;
 
+pub use error::OpenError;
 pub use journal::Journal;
-pub use routes::routes;
+pub use limits::Limits;
+pub use models::{ModelConfig, ModelFlags, ModelSection, secret_variable};
+pub use pod::run_pod;
+
+use crate::{feed::Feeds, metrics::Metrics, models::Models};
 
 pub struct Runtime {
-    pub access: Access,
-    pub journal: Journal,
+    access: Access,
+    journal: Journal,
+    agents: Vec<Arc<Enrolled>>,
+    models: Models,
+    limits: Limits,
+    feeds: Feeds,
+    metrics: Metrics,
+}
+
+struct Enrolled {
+    template: Template,
+    agent: Arc<dyn Agent>,
+}
+
+pub struct Settings {
     /// Clients take the first as their default.
     pub agents: Vec<Arc<dyn Agent>>,
-    pub model: Option<ChatModel>,
+    pub models: ModelConfig,
+    pub limits: Limits,
+}
+
+impl Runtime {
+    pub async fn open(
+        owner: &DataLock,
+        db: Db,
+        tasks: Tasks,
+        settings: Settings,
+    ) -> Result<Arc<Self>, OpenError> {
+        let Settings { agents, models, limits } = settings;
+        let agents: Vec<_> = agents
+            .into_iter()
+            .map(|agent| Arc::new(Enrolled { template: agent.template(), agent }))
+            .collect();
+        for (index, Enrolled { template, .. }) in agents.iter().map(Arc::as_ref).enumerate() {
+            if agents[..index].iter().any(|earlier| earlier.template.id == template.id) {
+                return Err(OpenError::AgentIdTaken(template.id));
+            }
+        }
+        Ok(Arc::new(Self {
+            access: Access::new(db.clone()),
+            models: Models::open(owner, db.clone(), models).await?,
+            journal: Journal::open(db, tasks, owner, limits.pause_time()).await?,
+            agents,
+            limits,
+            feeds: Feeds::default(),
+            metrics: Metrics::new(),
+        }))
+    }
+
+    /// Its owner watches its leases, and gives it to the eraser.
+    pub fn journal(&self) -> &Journal {
+        &self.journal
+    }
+
+    /// The name of the model that answers when a turn picks none.
+    pub fn default_model(&self) -> Option<String> {
+        self.models.catalog().default_profile().map(|profile| profile.settings.name.clone())
+    }
+
+    pub fn routes(self: Arc<Self>) -> OpenApiRouter {
+        api::routes().merge(models::routes()).merge(openai::routes()).with_state(self)
+    }
 }
 
 impl AsRef<Access> for Runtime {

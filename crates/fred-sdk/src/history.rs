@@ -4,14 +4,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use crate::{FinishReason, Role, TokenUsage, VectorSearchHit};
+use crate::{FinishReason, HumanAnswer, HumanInputRequest, TokenUsage, UiPart, VectorSearchHit};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct ChatMessage {
     pub session_id: String,
     /// Shared by a question and all that followed from it.
     pub exchange_id: String,
-    /// The order in the session.
+    /// The order in the session. Some numbers are skipped.
     pub rank: i64,
     pub timestamp: String,
     pub role: Role,
@@ -22,20 +22,55 @@ pub struct ChatMessage {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
+pub enum Role {
+    System,
+    User,
+    Assistant,
+    Tool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
 pub enum Channel {
     Final,
+    /// What the assistant said before a tool call, a pause or a failure.
+    Plan,
+    Thought,
     ToolCall,
     ToolResult,
     Error,
     SystemNote,
+    HitlRequest,
+    HitlResponse,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Part {
-    Text { text: String },
-    ToolCall { call_id: String, name: String, args: Value },
-    ToolResult { call_id: String, content: String, ok: Option<bool>, latency_ms: Option<u64> },
+    Text {
+        text: String,
+    },
+    ImageUrl {
+        url: String,
+    },
+    ToolCall {
+        call_id: String,
+        name: String,
+        args: Value,
+    },
+    ToolResult {
+        call_id: String,
+        content: String,
+        ok: Option<bool>,
+        latency_ms: Option<u64>,
+    },
+    HitlRequest(HumanInputRequest),
+    HitlResponse {
+        #[serde(flatten)]
+        answer: HumanAnswer,
+        /// Of the choice.
+        label: Option<String>,
+    },
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -45,7 +80,8 @@ pub struct MessageMetadata {
     pub token_usage: Option<TokenUsage>,
     pub finish_reason: Option<FinishReason>,
     pub sources: Vec<VectorSearchHit>,
-    /// The record of a tool call, or the `reason` of an error.
+    pub ui_parts: Vec<UiPart>,
+    /// The record of a tool call, the details of a thought, or the `reason` of an error.
     #[serde(default, skip_serializing_if = "Value::is_null")]
     #[schema(value_type = std::collections::HashMap<String, Value>)]
     pub extras: Value,

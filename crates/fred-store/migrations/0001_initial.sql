@@ -43,9 +43,13 @@ CREATE TABLE sessions (
     team_id TEXT NOT NULL,
     user_id TEXT NOT NULL,
     next_rank BIGINT NOT NULL,
-    -- The turn in progress. Its id is the lease's epoch: no other turn ever has it.
+    -- The turn in progress. With next_rank it is the lease's epoch: each write names both.
     open_exchange_id TEXT,
+    -- 1 while that turn waits for its user. It then has no owner, and lease_until is its deadline.
+    is_paused BIGINT NOT NULL DEFAULT 0,
     lease_until BIGINT NOT NULL,
+    -- Entries before this rank are history only: no model sees them.
+    first_checkpoint BIGINT NOT NULL DEFAULT 0,
     updated_at BIGINT NOT NULL,
     deleted_at BIGINT
 );
@@ -78,6 +82,13 @@ CREATE TABLE erased_documents (
     team_id TEXT NOT NULL,
     document_id TEXT NOT NULL,
     PRIMARY KEY (team_id, document_id)
+);
+
+CREATE TABLE model_profiles (
+    id TEXT PRIMARY KEY,
+    settings TEXT NOT NULL,
+    sealed_key BYTEA,
+    is_default BIGINT NOT NULL
 );
 
 -- Knowledge

@@ -7,6 +7,7 @@ mod json;
 mod sql;
 mod sqlite_writer;
 mod tx;
+mod vault;
 
 pub use blobs::{BlobError, BlobStream, BlobWriter, Blobs, StoredBlob};
 pub use data_dir::{DataDir, DataLock, NoRoom};
@@ -14,3 +15,4 @@ pub use db::{Db, OpenError};
 pub use json::JsonText;
 pub use sql::{Millis, new_id, with_list};
 pub use tx::Tx;
+pub use vault::{Vault, VaultError};

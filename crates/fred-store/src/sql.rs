@@ -3,6 +3,7 @@
 use std::{ops, time::Duration};
 
 use jiff::Timestamp;
+use serde::{Serialize, Serializer};
 use sqlx::AssertSqlSafe;
 
 /// A new id. Ids sort by the time when they were made.
@@ -20,8 +21,19 @@ impl Millis {
         Self(Timestamp::now().as_millisecond())
     }
 
+    pub fn elapsed(self) -> Duration {
+        Duration::from_millis((Self::now().0 - self.0).max(0) as u64)
+    }
+
     pub fn to_iso(self) -> String {
         format!("{:.3}", Timestamp::from_millisecond(self.0).unwrap_or_default())
+    }
+}
+
+/// On the wire, a time is ISO 8601.
+impl Serialize for Millis {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&self.to_iso())
     }
 }
 

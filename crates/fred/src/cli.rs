@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, builder::BoolishValueParser};
 use fred_access::AuthMode;
+use fred_runtime::ModelFlags;
 use fred_sdk::SearchPolicy;
 use serde::de::{DeserializeOwned, IntoDeserializer, value};
 use url::Url;
@@ -28,6 +29,8 @@ pub enum Command {
     Search(SearchOptions),
     /// Answer a question from the documents, with citations
     Ask(AskOptions),
+    /// Talk with an agent, and inspect sessions and checkpoints
+    Chat(ChatOptions),
     /// Print a file as Markdown
     Convert { file: PathBuf },
     /// Manage the models that run inside Fred
@@ -53,15 +56,8 @@ pub struct Settings {
     /// A YAML configuration file; CONFIG_FILE also names one
     #[arg(long, env = "FRED_CONFIG", value_name = "FILE")]
     pub config: Option<PathBuf>,
-    /// An OpenAI-compatible server, such as http://localhost:11434/v1; its key goes in FRED_MODEL_API_KEY
-    #[arg(long, env = "FRED_MODEL_URL", value_name = "URL", hide_env_values = true)]
-    pub model_url: Option<Url>,
-    /// The chat model's name on that server
-    #[arg(long, env = "FRED_MODEL", value_name = "NAME")]
-    pub model: Option<String>,
-    /// The chat model's context size [default: 8192]
-    #[arg(long, env = "FRED_MODEL_CONTEXT_TOKENS", value_name = "N")]
-    pub model_context_tokens: Option<usize>,
+    #[command(flatten)]
+    pub chat: ModelFlags,
     /// Where the embedding model is kept [default: ~/.cache/fred/models]
     #[arg(long, env = "FRED_MODELS_DIR", value_name = "DIR")]
     pub models_dir: Option<PathBuf>,
@@ -82,7 +78,7 @@ pub struct ServeOptions {
     #[arg(long, env = "FRED_PORT")]
     pub port: Option<u16>,
     /// `local`: one user, on loopback only. `none`: no security, on any address [default: local]
-    #[arg(long, env = "FRED_AUTH", value_name = "MODE", value_parser = by_wire_name::<AuthMode>)]
+    #[arg(long, env = "FRED_AUTH", value_name = "MODE")]
     pub auth: Option<AuthMode>,
     #[command(flatten)]
     pub settings: Settings,
@@ -130,6 +126,21 @@ pub struct SearchOptions {
 pub struct AskOptions {
     #[arg(required = true)]
     pub question: Vec<String>,
+    #[command(flatten)]
+    pub client: ClientOptions,
+}
+
+#[derive(Args)]
+pub struct ChatOptions {
+    /// The agent to talk with [default: the server's first]
+    #[arg(long, value_name = "ID")]
+    pub agent: Option<String>,
+    /// The session to continue or start [default: a new one]
+    #[arg(long, value_name = "ID")]
+    pub session: Option<String>,
+    /// The team to act in [default: your personal one]
+    #[arg(long, value_name = "ID")]
+    pub team: Option<String>,
     #[command(flatten)]
     pub client: ClientOptions,
 }

@@ -1,15 +1,17 @@
 //! Settles each setting: a flag or its variable, else the configuration file, else the default.
 
 use std::{
+    collections::BTreeMap,
     env, fs,
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use etcetera::BaseStrategy;
 use fred_access::AuthMode;
 use fred_inference::ModelSource;
 use fred_llm::ModelSettings;
+use fred_runtime::{Limits, ModelConfig, ModelSection, secret_variable};
 use fred_store::DataDir;
 use serde::Deserialize;
 use url::Url;
@@ -17,7 +19,6 @@ use url::Url;
 use crate::cli::Settings;
 
 const DEFAULT_HUB: &str = "https://huggingface.co";
-const MIN_CONTEXT_TOKENS: usize = 1024;
 
 pub struct Config {
     pub host: String,
@@ -26,7 +27,8 @@ pub struct Config {
     pub data_dir: PathBuf,
     /// SQLite in the data folder if absent.
     pub postgres_url: Option<String>,
-    pub model: Option<ModelSettings>,
+    pub models: ModelConfig,
+    pub limits: Limits,
     pub model_source: ModelSource,
 }
 
@@ -41,14 +43,8 @@ struct File {
     hub_url: Option<Url>,
     offline: bool,
     model: ModelSection,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct ModelSection {
-    url: Option<Url>,
-    name: Option<String>,
-    context_tokens: Option<usize>,
+    model_profiles: BTreeMap<String, ModelSettings>,
+    agents: Limits,
 }
 
 impl Config {
@@ -72,23 +68,20 @@ impl Config {
         };
         let hub = flags.hub_url.or(file.hub_url).map_or_else(|| DEFAULT_HUB.parse(), Ok)?;
 
-        let postgres_url = secret("FRED_DATABASE_URL");
+        let postgres_url = secret_variable("FRED_DATABASE_URL");
         ensure!(
             postgres_url.as_ref().is_none_or(|url| url.starts_with("postgres")),
             "FRED_DATABASE_URL must start with postgres://; leave it unset to use SQLite"
         );
-        let model = ModelSection {
-            url: flags.model_url.or(file.model.url),
-            name: flags.model.or(file.model.name),
-            context_tokens: flags.model_context_tokens.or(file.model.context_tokens),
-        };
+
         Ok(Self {
             host: file.host.unwrap_or_else(|| "127.0.0.1".into()),
             port: file.port.unwrap_or(8105),
             auth: file.auth,
             data_dir,
             postgres_url,
-            model: model.into_settings()?,
+            models: ModelConfig::new(flags.chat, file.model, file.model_profiles)?,
+            limits: file.agents,
             model_source: ModelSource {
                 folder,
                 hub: (!flags.offline && !file.offline).then_some(hub),
@@ -116,29 +109,4 @@ impl File {
         }
         Ok(file)
     }
-}
-
-impl ModelSection {
-    fn into_settings(self) -> Result<Option<ModelSettings>> {
-        let (url, name) = match (self.url, self.name) {
-            (Some(url), Some(name)) => (url, name),
-            (None, None) => return Ok(None),
-            _ => bail!("a chat model needs both --model-url and --model"),
-        };
-        ensure!(
-            matches!(url.scheme(), "http" | "https"),
-            "--model-url must start with http:// or https://"
-        );
-        let context_tokens = self.context_tokens.unwrap_or(8192);
-        ensure!(
-            context_tokens >= MIN_CONTEXT_TOKENS,
-            "a model's context must be {MIN_CONTEXT_TOKENS} tokens or more"
-        );
-        Ok(Some(ModelSettings { url, name, api_key: secret("FRED_MODEL_API_KEY"), context_tokens }))
-    }
-}
-
-/// Secrets have no flag, which other users of the machine could read, and no key in the file.
-fn secret(variable: &str) -> Option<String> {
-    env::var(variable).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
 }

@@ -43,6 +43,7 @@ fn run() -> Result<ExitCode> {
         Command::Add(options) => block_on(commands::add(options)),
         Command::Search(options) => block_on(commands::search(options)),
         Command::Ask(options) => block_on(commands::ask(options)),
+        Command::Chat(options) => block_on(commands::chat(options)),
         Command::Models(cli::ModelsCommand::Pull(settings)) => {
             block_on(commands::pull_models(settings))
         }

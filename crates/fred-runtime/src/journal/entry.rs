@@ -1,11 +1,16 @@
 //! What the journal stores. These shapes are a stored format: change them only with a migration.
 
 use fred_access::Action;
-use fred_sdk::{ErrorClass, FinishReason, TokenUsage, VectorSearchHit};
+use fred_sdk::{
+    FinishReason, HumanAnswer, HumanInputRequest, Image, Reply, RuntimeContext, Thought,
+    ThoughtSource, TokenUsage, ToolCall, UiPart, VectorSearchHit,
+};
 use fred_store::{JsonText, Millis};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Map, Value};
 use sqlx::{FromRow, Row, any::AnyRow};
+
+use super::CallResult;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Entry {
@@ -17,68 +22,103 @@ pub(crate) struct Entry {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub(crate) enum Step {
-    Question {
-        text: String,
-        agent_id: String,
-    },
+    Question(Box<Question>),
     Notice {
         text: String,
     },
-    ToolCall {
-        call_id: String,
-        tool_name: String,
-        arguments: Value,
+    Thought {
+        id: String,
+        thought: Thought,
+        source: ThoughtSource,
+        duration_ms: Option<u64>,
     },
-    ToolResult {
-        call_id: String,
-        tool_name: String,
-        content: String,
-        record: ToolRecord,
+    /// Words that were streamed and did not become the answer.
+    Remark {
+        text: String,
+    },
+    /// Kept only when a tool call or a pause follows; otherwise the answer says all of it.
+    ModelCall(ModelCall),
+    ToolCall(ToolCall),
+    ToolResult(CallResult),
+    NodeError {
+        node_id: String,
+        message: String,
+        routed_to: String,
+    },
+    Pause {
+        request: Box<HumanInputRequest>,
+        ui_parts: Vec<UiPart>,
+    },
+    Response {
+        answer: HumanAnswer,
+        /// Of the choice.
+        label: Option<String>,
     },
     Answer {
         text: String,
-        /// `None` when the agent wrote the text itself.
-        model: Option<String>,
-        usage: Option<TokenUsage>,
-        finish_reason: FinishReason,
+        ui_parts: Vec<UiPart>,
+        #[serde(flatten)]
+        work: ModelWork,
     },
-    Failure {
-        message: String,
-        reason: FailureReason,
-    },
+    Failure(Failure),
 }
 
-/// The receipt of one tool call. It outlives the erasure of the body that it describes.
+/// All that a resumed turn needs to start as it first did.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct ToolRecord {
-    pub started_at: String,
-    pub duration_ms: u64,
-    pub outcome: Outcome,
-    pub error_class: Option<ErrorClass>,
-    pub result_bytes: usize,
-    pub result_sha256: String,
+pub(crate) struct Question {
+    pub text: String,
+    pub images: Vec<Image>,
+    pub agent_id: String,
+    pub context: RuntimeContext,
+    /// Without its secrets.
+    pub tuning: Map<String, Value>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "UPPERCASE")]
-pub(crate) enum Outcome {
-    Ok,
-    Empty,
-    Error,
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct ModelCall {
+    pub reply: Result<Reply, String>,
+    /// Of the turn so far.
+    pub work: ModelWork,
 }
 
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct ModelWork {
+    /// `None` when the agent wrote the text itself.
+    pub model: Option<String>,
+    pub usage: Option<TokenUsage>,
+    pub finish_reason: FinishReason,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Failure {
+    pub message: String,
+    pub reason: FailureReason,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum FailureReason {
+pub enum FailureReason {
     Failed,
+    /// Fred stopped.
     Interrupted,
+    Cancelled,
+    TimedOut,
+    AuthorityLost,
+    /// A pause passed its deadline, or the user asked something else.
+    Unanswered,
 }
 
-pub(super) struct StoredEntry {
+pub(crate) struct StoredEntry {
     pub rank: i64,
     pub exchange_id: String,
     pub created_at: Millis,
     pub entry: Entry,
+}
+
+impl FailureReason {
+    pub(crate) fn saying(self, message: impl Into<String>) -> Failure {
+        Failure { message: message.into(), reason: self }
+    }
 }
 
 impl From<Step> for Entry {
@@ -90,29 +130,46 @@ impl From<Step> for Entry {
 impl Step {
     pub(super) fn kind(&self) -> &'static str {
         match self {
-            Self::Question { .. } => "question",
+            Self::Question(_) => "question",
             Self::Notice { .. } => "notice",
-            Self::ToolCall { .. } => "tool_call",
-            Self::ToolResult { .. } => "tool_result",
+            Self::Thought { .. } => "thought",
+            Self::Remark { .. } => "remark",
+            Self::ModelCall(_) => "model_call",
+            Self::ToolCall(_) => "tool_call",
+            Self::ToolResult(_) => "tool_result",
+            Self::NodeError { .. } => "node_error",
+            Self::Pause { .. } => "pause",
+            Self::Response { .. } => "response",
             Self::Answer { .. } => "answer",
-            Self::Failure { .. } => "failure",
+            Self::Failure(_) => "failure",
         }
     }
 
-    pub(super) fn ends_turn(&self) -> bool {
-        matches!(self, Self::Answer { .. } | Self::Failure { .. })
+    pub fn ends_turn(&self) -> bool {
+        matches!(self, Self::Answer { .. } | Self::Failure(_))
+    }
+
+    pub fn is_pause(&self) -> bool {
+        matches!(self, Self::Pause { .. })
     }
 
     /// The audit row that goes with this step of the turn `exchange_id`, and its subject.
     pub(super) fn audited_as<'a>(&'a self, exchange_id: &'a str) -> Option<(Action, &'a str)> {
         match self {
-            Self::Question { .. } => Some((Action::TurnStarted, exchange_id)),
-            Self::ToolCall { call_id, .. } => Some((Action::ToolCalled, call_id)),
+            Self::Question(_) => Some((Action::TurnStarted, exchange_id)),
+            Self::ToolCall(call) => Some((Action::ToolCalled, &call.id)),
+            Self::Pause { .. } => Some((Action::TurnPaused, exchange_id)),
+            Self::Response { .. } => Some((Action::TurnResumed, exchange_id)),
             Self::Answer { .. } => Some((Action::TurnAnswered, exchange_id)),
-            Self::Failure { .. } => Some((Action::TurnFailed, exchange_id)),
-            Self::Notice { .. } | Self::ToolResult { .. } => None,
+            Self::Failure(_) => Some((Action::TurnFailed, exchange_id)),
+            _ => None,
         }
     }
+}
+
+/// Each entry is a checkpoint, and a pause is known by the id of its own.
+pub(super) fn checkpoint_id(exchange_id: &str, rank: i64) -> String {
+    format!("{exchange_id}.{rank}")
 }
 
 impl FromRow<'_, AnyRow> for StoredEntry {

@@ -6,7 +6,7 @@ use fred_sdk::VectorSearchHit;
 use fred_store::{JsonText, Millis, Tx, with_list};
 use fred_tasks::{Erasure, ErasureHook, TaskError};
 
-use super::{Entry, Journal, Step, entry::StoredEntry};
+use super::{CallResult, Entry, Journal, ModelWork, Step, StoredEntry};
 
 const ERASED_TITLE: &str = "Deleted document";
 const ERASED_TEXT: &str = "This quoted a document that has since been deleted.";
@@ -128,8 +128,9 @@ pub(super) async fn blank_erased(
         let uid = std::mem::take(&mut source.uid);
         *source = VectorSearchHit { uid, title: ERASED_TITLE.into(), ..Default::default() };
     }
-    if let Step::ToolResult { content: text, .. } | Step::Answer { text, model: None, .. } =
-        &mut entry.step
+    if let Step::ToolResult(CallResult { content: text, .. })
+    | Step::Remark { text }
+    | Step::Answer { text, work: ModelWork { model: None, .. }, .. } = &mut entry.step
     {
         ERASED_TEXT.clone_into(text);
     }

@@ -1,123 +1,166 @@
 //! Writes one turn into its session, under a lease.
 
-use std::{collections::BTreeSet, time::Duration};
+use std::{collections::BTreeSet, ops::Range, time::Duration};
 
 use fred_access::{Scope, audit};
+use fred_sdk::{ErrorClass, ToolCall, ToolError};
 use fred_store::{JsonText, Millis, Tx, new_id};
 
-use super::{Entry, Journal, erasure::blank_erased};
+use super::{
+    Entry, Failure, FailureReason, Journal, Run, Step, entry::checkpoint_id, erasure::blank_erased,
+};
 use crate::error::RuntimeError;
 
-pub(super) const LEASE_TIME: Duration = Duration::from_secs(60);
+pub(crate) const LEASE_TIME: Duration = Duration::from_secs(60);
 
 /// A question and all that follows from it. Without a session, only its audit rows are kept.
-#[derive(Clone)]
+///
+/// A write succeeds only if it is the session's next. So of two who resume or close the same turn,
+/// one does; and a turn that was closed from outside can add nothing.
 pub(crate) struct Exchange {
     pub(super) journal: Journal,
-    pub(super) scope: Scope,
-    pub(super) id: String,
-    pub(super) session_id: Option<String>,
-    /// The question's rank.
-    pub(super) first_rank: i64,
+    pub scope: Scope,
+    pub id: String,
+    pub session_id: Option<String>,
+    /// The entries of earlier turns that a model may see.
+    pub(super) earlier_ranks: Range<i64>,
+    next_rank: i64,
+    is_paused: bool,
+    open_calls: Vec<(ToolCall, Millis)>,
 }
 
 impl Journal {
-    /// Takes the session's lease and stores the question.
+    /// Takes the session's lease and stores the question. A pause that waits there is refused.
     pub(crate) async fn begin(
         &self,
-        scope: Scope,
-        session_id: Option<String>,
-        mut question: Entry,
+        scope: &Scope,
+        session_id: Option<&str>,
+        question: &mut Entry,
     ) -> Result<Exchange, RuntimeError> {
         self.dir.ensure_room()?;
-        let mut exchange =
-            Exchange { journal: self.clone(), scope, id: new_id(), session_id, first_rank: 0 };
-        let mut tx = self.db.write().await?;
-        if let Some(session_id) = &exchange.session_id {
-            exchange.first_rank = exchange.take_lease(&mut tx, session_id).await?;
+        match (self.begin_if_idle(scope, session_id, question).await, session_id) {
+            (Err(RuntimeError::SessionBusy), Some(id)) if self.refuse_pause(scope, id).await? => {
+                self.begin_if_idle(scope, session_id, question).await
+            }
+            (outcome, _) => outcome,
         }
-        exchange.store(&mut tx, exchange.first_rank, &mut question).await?;
+    }
+
+    async fn begin_if_idle(
+        &self,
+        scope: &Scope,
+        session_id: Option<&str>,
+        question: &mut Entry,
+    ) -> Result<Exchange, RuntimeError> {
+        let id = new_id();
+        let mut tx = self.db.write().await?;
+        let earlier_ranks = match session_id {
+            Some(session_id) => take_lease(&mut tx, scope, session_id, &id).await?,
+            None => 0..0,
+        };
+        let mut exchange = Exchange::new(self, scope, id, session_id, earlier_ranks);
+        exchange.store(&mut tx, exchange.next_rank, question).await?;
         tx.commit().await?;
+        exchange.follow(&question.step, Millis::now());
         Ok(exchange)
     }
 }
 
 impl Exchange {
-    /// Stores the entries in one commit, as they will read later, and returns the first one's rank.
-    pub async fn append(&self, entries: &mut [Entry]) -> Result<Option<i64>, RuntimeError> {
+    pub(super) fn new(
+        journal: &Journal,
+        scope: &Scope,
+        id: String,
+        session_id: Option<&str>,
+        earlier_ranks: Range<i64>,
+    ) -> Self {
+        Self {
+            journal: journal.clone(),
+            scope: scope.clone(),
+            id,
+            session_id: session_id.map(str::to_owned),
+            next_rank: earlier_ranks.end,
+            earlier_ranks,
+            is_paused: false,
+            open_calls: Vec::new(),
+        }
+    }
+
+    pub fn last_rank(&self) -> i64 {
+        self.next_rank - 1
+    }
+
+    pub fn is_paused(&self) -> bool {
+        self.is_paused
+    }
+
+    /// Stores the entries in one commit, and leaves them as they will read later.
+    /// With none, it renews the lease.
+    pub async fn append(&mut self, entries: &mut [Entry]) -> Result<(), RuntimeError> {
         let mut tx = self.journal.db.write().await?;
-        let first_rank = self.reserve_ranks(&mut tx, entries).await?;
-        for (rank, entry) in (first_rank.unwrap_or(0)..).zip(entries) {
+        self.advance_session(&mut tx, entries).await?;
+        for (rank, entry) in (self.next_rank..).zip(&mut *entries) {
             self.store(&mut tx, rank, entry).await?;
         }
         tx.commit().await?;
-        Ok(first_rank)
+        entries.iter().for_each(|entry| self.follow(&entry.step, Millis::now()));
+        Ok(())
     }
 
-    /// Renews the lease while a slow model thinks. Returns only if that fails.
-    pub async fn keep_alive(&self) -> RuntimeError {
-        loop {
-            tokio::time::sleep(LEASE_TIME / 3).await;
-            if let Err(error) = self.append(&mut []).await {
-                return error;
+    /// A result for each open call, since a model refuses a call without one; then the failure.
+    pub fn closing(&self, failure: Failure) -> Vec<Entry> {
+        let result = Err(match self.is_paused {
+            true => {
+                ToolError::new(ErrorClass::Refused, "this call was not approved, and did not run")
             }
+            false => ToolError::new(
+                ErrorClass::Interrupted,
+                "the turn ended before this call did; if it changes something, check whether it has",
+            ),
+        });
+        let is_timed = !self.is_paused && failure.reason != FailureReason::Interrupted;
+        let results = self.open_calls.iter().map(|(call, started_at)| {
+            let duration = if is_timed { started_at.elapsed() } else { Duration::ZERO };
+            Run { duration, ..Run::of_no_length(*started_at) }.into_entry(call, &result)
+        });
+        results.chain([Step::Failure(failure).into()]).collect()
+    }
+
+    /// Takes note of a step that is now stored.
+    pub(super) fn follow(&mut self, step: &Step, time: Millis) {
+        self.next_rank += 1;
+        self.is_paused = step.is_pause();
+        match step {
+            Step::ToolCall(call) => self.open_calls.push((call.clone(), time)),
+            Step::ToolResult(result) => {
+                self.open_calls.retain(|(call, _)| call.id != result.call_id)
+            }
+            // Approved calls start now.
+            Step::Response { .. } => self.open_calls.iter_mut().for_each(|call| call.1 = time),
+            _ => {}
         }
     }
 
-    async fn take_lease(&self, tx: &mut Tx, session_id: &str) -> Result<i64, RuntimeError> {
-        let now = Millis::now();
-        let rank = sqlx::query_scalar(
-            "INSERT INTO sessions (id, team_id, user_id, next_rank, open_exchange_id, lease_until, updated_at)
-             VALUES ($1, $2, $3, 1, $4, $5, $6)
-             ON CONFLICT (id) DO UPDATE
-             SET next_rank = sessions.next_rank + 1, open_exchange_id = $4, lease_until = $5, updated_at = $6
-             WHERE sessions.team_id = $2 AND sessions.user_id = $3
-               AND sessions.open_exchange_id IS NULL AND sessions.deleted_at IS NULL
-             RETURNING next_rank - 1",
+    /// Checks the lease; then renews it, releases it, or turns it into a pause's deadline.
+    async fn advance_session(&self, tx: &mut Tx, entries: &[Entry]) -> Result<(), RuntimeError> {
+        let Some(session_id) = &self.session_id else { return Ok(()) };
+        let last = entries.last().map(|entry| &entry.step);
+        let (ends, pauses) = (last.is_some_and(Step::ends_turn), last.is_some_and(Step::is_pause));
+        let updated = sqlx::query(
+            "UPDATE sessions SET next_rank = $1, open_exchange_id = $2, is_paused = $3, lease_until = $4
+             WHERE id = $5 AND open_exchange_id = $6 AND next_rank = $7",
         )
+        .bind(self.next_rank + entries.len() as i64)
+        .bind((!ends).then_some(self.id.as_str()))
+        .bind(i64::from(pauses))
+        .bind(Millis::now() + if pauses { self.journal.pause_time } else { LEASE_TIME })
         .bind(session_id)
-        .bind(self.scope.team_id())
-        .bind(self.scope.user_id())
         .bind(&self.id)
-        .bind(now + LEASE_TIME)
-        .bind(now);
-        if let Some(rank) = rank.fetch_optional(&mut **tx).await? {
-            return Ok(rank);
+        .bind(self.next_rank);
+        match updated.execute(&mut **tx).await?.rows_affected() {
+            0 => Err(RuntimeError::LeaseLost),
+            _ => Ok(()),
         }
-        let own: Option<Option<Millis>> = sqlx::query_scalar(
-            "SELECT deleted_at FROM sessions WHERE id = $1 AND team_id = $2 AND user_id = $3",
-        )
-        .bind(session_id)
-        .bind(self.scope.team_id())
-        .bind(self.scope.user_id())
-        .fetch_optional(&mut **tx)
-        .await?;
-        Err(match own {
-            None => RuntimeError::ForeignSession,
-            Some(None) => RuntimeError::SessionBusy,
-            Some(Some(_)) => RuntimeError::SessionDeleted,
-        })
-    }
-
-    /// Also checks the lease, and renews or releases it.
-    async fn reserve_ranks(
-        &self,
-        tx: &mut Tx,
-        entries: &[Entry],
-    ) -> Result<Option<i64>, RuntimeError> {
-        let Some(session_id) = &self.session_id else { return Ok(None) };
-        let goes_on = !entries.iter().any(|entry| entry.step.ends_turn());
-        let first_rank = sqlx::query_scalar(
-            "UPDATE sessions SET next_rank = next_rank + $1, open_exchange_id = $2, lease_until = $3
-             WHERE id = $4 AND open_exchange_id = $5
-             RETURNING next_rank - $1",
-        )
-        .bind(entries.len() as i64)
-        .bind(goes_on.then_some(self.id.as_str()))
-        .bind(Millis::now() + LEASE_TIME)
-        .bind(session_id)
-        .bind(&self.id);
-        first_rank.fetch_optional(&mut **tx).await?.map(Some).ok_or(RuntimeError::LeaseLost)
     }
 
     async fn store(&self, tx: &mut Tx, rank: i64, entry: &mut Entry) -> sqlx::Result<()> {
@@ -125,6 +168,10 @@ impl Exchange {
             audit(tx, &self.scope, action, subject).await?;
         }
         let Some(session_id) = &self.session_id else { return Ok(()) };
+        if let Step::Pause { request, .. } = &mut entry.step {
+            request.checkpoint_id = Some(checkpoint_id(&self.id, rank));
+            request.interrupt_id.clone_from(&request.checkpoint_id);
+        }
         blank_erased(tx, &self.scope, entry).await?;
         sqlx::query(
             "INSERT INTO journal (session_id, rank, exchange_id, created_at, kind, step, sources)
@@ -152,4 +199,45 @@ impl Exchange {
         }
         Ok(())
     }
+}
+
+/// Returns the ranks of the session's checkpoints so far. The next one is the question's.
+async fn take_lease(
+    tx: &mut Tx,
+    scope: &Scope,
+    session_id: &str,
+    exchange_id: &str,
+) -> Result<Range<i64>, RuntimeError> {
+    let now = Millis::now();
+    let ranks = sqlx::query_as(
+        "INSERT INTO sessions (id, team_id, user_id, next_rank, open_exchange_id, lease_until, updated_at)
+         VALUES ($1, $2, $3, 1, $4, $5, $6)
+         ON CONFLICT (id) DO UPDATE
+         SET next_rank = sessions.next_rank + 1, open_exchange_id = $4, lease_until = $5, updated_at = $6
+         WHERE sessions.team_id = $2 AND sessions.user_id = $3
+           AND sessions.open_exchange_id IS NULL AND sessions.deleted_at IS NULL
+         RETURNING first_checkpoint, next_rank - 1",
+    )
+    .bind(session_id)
+    .bind(scope.team_id())
+    .bind(scope.user_id())
+    .bind(exchange_id)
+    .bind(now + LEASE_TIME)
+    .bind(now);
+    if let Some((first, end)) = ranks.fetch_optional(&mut **tx).await? {
+        return Ok(first..end);
+    }
+    let own: Option<Option<Millis>> = sqlx::query_scalar(
+        "SELECT deleted_at FROM sessions WHERE id = $1 AND team_id = $2 AND user_id = $3",
+    )
+    .bind(session_id)
+    .bind(scope.team_id())
+    .bind(scope.user_id())
+    .fetch_optional(&mut **tx)
+    .await?;
+    Err(match own {
+        None => RuntimeError::ForeignSession,
+        Some(None) => RuntimeError::SessionBusy,
+        Some(Some(_)) => RuntimeError::SessionDeleted,
+    })
 }

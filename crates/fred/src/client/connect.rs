@@ -4,16 +4,21 @@ use std::{fs::File, process::ExitCode, time::Duration};
 
 use anyhow::{Context, Result, bail};
 use fred_access::AuthMode;
+use fred_http::stop_requested;
 use fred_store::DataDir;
-use tokio::{task::spawn_blocking, time::sleep};
+use tokio::{
+    signal::unix::{SignalKind, signal},
+    task::spawn_blocking,
+    time::sleep,
+};
 use tracing::Level;
 
 use super::Client;
 use crate::{
-    cli::ClientOptions,
+    cli::{ClientOptions, Settings},
     commands::{log_to_stderr, notice},
     config::Config,
-    server::{Server, stop_requested},
+    server::Server,
 };
 
 /// Each command shares this lock, so that one which hosts the server can wait for the others.
@@ -21,16 +26,37 @@ const GUESTS_LOCK: &str = "commands.lock";
 const START_POLL: Duration = Duration::from_millis(20);
 const START_POLLS: usize = 3000;
 /// What a shell reports for a command ended by Ctrl-C.
-const INTERRUPTED: u8 = 130;
+pub const INTERRUPTED: u8 = 130;
 
 pub async fn with_client(
     options: &ClientOptions,
     command: impl AsyncFnOnce(&Client) -> Result<ExitCode>,
 ) -> Result<ExitCode> {
+    connect(options, stop_requested, command).await
+}
+
+/// For a command that gives Ctrl-C a meaning of its own.
+pub async fn with_interactive_client(
+    options: &ClientOptions,
+    command: impl AsyncFnOnce(&Client) -> Result<ExitCode>,
+) -> Result<ExitCode> {
+    let terminated = || {
+        let mut terminate = signal(SignalKind::terminate())?;
+        Ok(async move { terminate.recv().await })
+    };
+    connect(options, terminated, command).await
+}
+
+/// `stop` ends a command that hosts the server, which must then be shut down in good order.
+async fn connect<Stop: Future>(
+    options: &ClientOptions,
+    stop: impl FnOnce() -> std::io::Result<Stop>,
+    command: impl AsyncFnOnce(&Client) -> Result<ExitCode>,
+) -> Result<ExitCode> {
     if let Some(url) = &options.url {
         return command(&Client::new(url)?).await;
     }
-    let config = Config::load(options.settings.clone())?;
+    let config = load_config(&options.settings)?;
     let dir = config.open_data_dir()?;
     let guests = relock(dir.lock_file(GUESTS_LOCK)?, File::lock_shared).await?;
 
@@ -39,7 +65,7 @@ pub async fn with_client(
             log_to_stderr(Level::ERROR);
             let private =
                 Config { host: "127.0.0.1".into(), port: 0, auth: AuthMode::Local, ..config };
-            return host(Server::start(private, lock).await?, guests, command).await;
+            return host(Server::start(private, lock).await?, guests, stop()?, command).await;
         }
         if let Some(client) = holder(&dir)? {
             return command(&client).await;
@@ -49,6 +75,14 @@ pub async fn with_client(
     bail!("another Fred holds {} and has not started; see its log", dir.path().display())
 }
 
+/// Without `--model-url`, `--model` picks one of the server's models, and must not rename another.
+fn load_config(settings: &Settings) -> Result<Config> {
+    let mut unnamed = settings.clone();
+    unnamed.chat.model.take_if(|_| settings.chat.model_url.is_none());
+    // A configuration file that gives only the URL still needs the name.
+    Config::load(unnamed).or_else(|_| Config::load(settings.clone()))
+}
+
 fn holder(dir: &DataDir) -> Result<Option<Client>> {
     dir.holder_url()?.map(|url| Client::new(&url.parse()?)).transpose()
 }
@@ -56,22 +90,28 @@ fn holder(dir: &DataDir) -> Result<Option<Client>> {
 async fn host(
     server: Server,
     guests: File,
+    stop: impl Future,
     command: impl AsyncFnOnce(&Client) -> Result<ExitCode>,
 ) -> Result<ExitCode> {
     let client = Client { is_host: true, ..Client::new(&server.url.parse()?)? };
-    let work = async {
-        let outcome = command(&client).await;
-        if guests.try_lock().is_err() {
-            notice("Waiting for the other fred commands that are using this one's server.");
-        }
-        (outcome, relock(guests, File::lock).await.ok())
-    };
     let (outcome, _no_guests) = tokio::select! {
-        done = work => done,
-        () = stop_requested()? => (Ok(INTERRUPTED.into()), None),
+        outcome = command(&client) => (outcome, outlast(guests).await),
+        _ = stop => (Ok(INTERRUPTED.into()), None),
     };
     server.stop().await?;
     outcome
+}
+
+/// Waits for the other commands, unless told to stop. The lock that it returns keeps new ones out.
+async fn outlast(guests: File) -> Option<File> {
+    let stop = stop_requested().ok()?;
+    if guests.try_lock().is_err() {
+        notice("Waiting for the other fred commands that are using this one's server.");
+    }
+    tokio::select! {
+        alone = relock(guests, File::lock) => alone.ok(),
+        () = stop => None,
+    }
 }
 
 async fn relock(file: File, lock: fn(&File) -> std::io::Result<()>) -> Result<File> {

@@ -1,6 +1,9 @@
 //! Commands are clients of the HTTP API, whether or not a server was running.
 
 mod connect;
+mod heard;
+mod session;
+mod turn;
 
 use std::time::Duration;
 
@@ -12,10 +15,13 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use url::Url;
 
-pub use connect::with_client;
+pub use connect::{INTERRUPTED, with_client, with_interactive_client};
+pub use session::Session;
+pub use turn::Turn;
 
 use crate::commands::notice;
 
+const FOREIGN_REPLY: &str = "the reply is not Fred's";
 const READING_POLL: Duration = Duration::from_millis(100);
 
 pub struct Client {
@@ -61,6 +67,14 @@ impl Client {
         }
     }
 
+    pub async fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
+        self.send(Method::GET, path, |to| to).await?.json().await.context(FOREIGN_REPLY)
+    }
+
+    pub fn url(&self) -> &str {
+        &self.base
+    }
+
     /// Documents left unread by an interrupted command would otherwise never be searched.
     pub async fn finish_reading(&self) -> Result<()> {
         let queued = async || anyhow::Ok(self.library_status().await?.documents.queued);
@@ -74,26 +88,32 @@ impl Client {
     }
 
     pub async fn library_status(&self) -> Result<LibraryStatus> {
-        Ok(self
-            .send(Method::GET, &format!("{BASE_PATH}/status"), |request| request)
-            .await?
-            .json()
-            .await?)
+        self.get(&format!("{BASE_PATH}/status")).await
+    }
+
+    /// The profile that serves the model `name`, if one is named. Falling back to another could send the
+    /// conversation somewhere less private.
+    pub async fn profile_of(&self, name: Option<&str>) -> Result<Option<String>> {
+        let Some(name) = name else { return Ok(None) };
+        let catalog: Value = self.get("/agents/models-catalog").await?;
+        let models = catalog["models"].as_array().into_iter().flatten();
+        let profile = models
+            .filter(|model| model["name"] == name)
+            .find_map(|model| model["chat_profile_ids"][0].as_str());
+        profile.map(|id| Some(id.into())).with_context(|| {
+            format!("the server has no model named {name}; add it there, or leave out --model")
+        })
     }
 }
 
-/// The JSON values of a streamed reply: those of its lines that start with `prefix`.
+/// The values of a reply that streams one a line.
 pub fn json_lines<T: DeserializeOwned>(
     response: Response,
-    prefix: &'static str,
 ) -> impl Stream<Item = Result<T>> + Unpin {
     let lines = fred_llm::lines(response)
         .map_err(|cause| anyhow::anyhow!("Fred stopped in mid-reply ({cause}); run this again"));
-    lines.try_filter_map(move |line| {
-        let value = line
-            .strip_prefix(prefix)
-            .filter(|json| !json.trim().is_empty())
-            .map(serde_json::from_str);
-        std::future::ready(value.transpose().context("the reply is not Fred's"))
+    lines.try_filter_map(|line| {
+        let value = (!line.trim().is_empty()).then(|| serde_json::from_str(&line));
+        std::future::ready(value.transpose().context(FOREIGN_REPLY))
     })
 }

@@ -1,7 +1,9 @@
 //! What each subcommand does. Results go to standard output; progress and notices to standard error.
 
 mod add;
+mod answer;
 mod ask;
+mod chat;
 mod convert;
 mod models;
 mod output;
@@ -10,6 +12,7 @@ mod serve;
 
 pub use add::add;
 pub use ask::ask;
+pub use chat::chat;
 pub use convert::convert;
 pub use models::pull_models;
 pub use output::{log_to_stderr, notice, printable};

@@ -2,6 +2,7 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use fred_access::AuthMode;
+use fred_http::stop_requested;
 use tracing::Level;
 
 use super::{
@@ -9,11 +10,7 @@ use super::{
     models::show_download,
     output::{notice, print},
 };
-use crate::{
-    cli::ServeOptions,
-    config::Config,
-    server::{Server, stop_requested},
-};
+use crate::{cli::ServeOptions, config::Config, server::Server};
 
 pub async fn serve(options: ServeOptions) -> Result<ExitCode> {
     log_to_stderr(Level::WARN);
@@ -30,18 +27,15 @@ pub async fn serve(options: ServeOptions) -> Result<ExitCode> {
             dir.path().display()
         );
     };
-    let model = match &config.model {
-        Some(model) => model.name.clone(),
-        None => {
-            "none, so answers are quotations; connect one with --model-url URL --model NAME".into()
-        }
-    };
+
     if config.auth == AuthMode::None {
         notice("No security: anyone who reaches this address can read and delete every document.");
     }
 
     let stop = stop_requested()?;
     let server = Server::start(config, lock).await?;
+    let no_model = "none, so answers are quotations; connect one with --model-url URL --model NAME";
+    let model = server.default_model.as_deref().unwrap_or(no_model);
     print(&format!(
         "Fred is ready at {}\n  data: {}\n  chat model: {model}\n",
         server.url,

@@ -1,7 +1,7 @@
 //! Serves the embedded web app.
 
 use axum::{
-    http::{Method, StatusCode, Uri, header},
+    http::{Method, Uri, header},
     response::{IntoResponse, Response},
 };
 use fred_http::ApiError;
@@ -22,11 +22,10 @@ pub async fn serve(method: Method, uri: Uri) -> Result<Response, ApiError> {
     let path = uri.path().trim_start_matches('/');
     let top = path.split('/').next().unwrap_or_default();
     let file = Files::get(path)
+        .or_else(|| Files::get(&format!("{path}.html")))
         .or_else(|| Files::get("index.html").filter(|_| !NOT_VIEWS.contains(&top)))
         .filter(|_| method == Method::GET || method == Method::HEAD)
-        .ok_or_else(|| {
-            ApiError::new(StatusCode::NOT_FOUND, "there is no such route; see /openapi.json")
-        })?;
+        .ok_or_else(fred_http::no_such_route)?;
     // An asset's name holds the hash of its content.
     let caching = if top == "assets" { "public, max-age=31536000, immutable" } else { "no-cache" };
     let headers = [

@@ -15,6 +15,8 @@ enum Needs {
     Nothing,
     Membership,
     Editor,
+    /// Nobody signs in yet, so the one user is the admin, whatever their role in a team.
+    PlatformAdmin,
 }
 
 /// A new route needs a line here. Those that delete come last, so that the others find their data.
@@ -23,6 +25,20 @@ const ROUTES: &[(&str, Needs)] = &[
     ("GET /agents", Needs::Nothing),
     ("GET /agents/templates", Needs::Nothing),
     ("GET /agents/models-catalog", Needs::Nothing),
+    ("GET /v1/models", Needs::Nothing),
+    ("GET /metrics", Needs::PlatformAdmin),
+    ("GET /agents/kpi-turns", Needs::PlatformAdmin),
+    ("GET /agents/audit-events", Needs::PlatformAdmin),
+    ("GET /agents/model-profiles", Needs::PlatformAdmin),
+    ("PUT /agents/model-profiles/{profile_id}", Needs::PlatformAdmin),
+    ("DELETE /agents/model-profiles/{profile_id}", Needs::PlatformAdmin),
+    ("POST /v1/chat/completions", Needs::Membership),
+    ("POST /agents/evaluate", Needs::Membership),
+    ("GET /agents/sessions/{session_id}/events", Needs::Membership),
+    ("POST /agents/sessions/{session_id}/cancel", Needs::Membership),
+    ("GET /agents/checkpoints", Needs::Membership),
+    ("GET /agents/checkpoints/_stats", Needs::Membership),
+    ("GET /agents/checkpoints/{session_id}", Needs::Membership),
     ("POST /agents/execute", Needs::Membership),
     ("POST /agents/execute/stream", Needs::Membership),
     ("GET /agents/sessions", Needs::Membership),
@@ -39,6 +55,7 @@ const ROUTES: &[(&str, Needs)] = &[
     ("POST ~/upload-process-documents", Needs::Editor),
     ("DELETE ~/documents/metadata/{document_uid}", Needs::Editor),
     ("DELETE ~/tags/{tag_id}", Needs::Editor),
+    ("DELETE /agents/checkpoints/{session_id}", Needs::Membership),
     ("DELETE /agents/sessions/{session_id}", Needs::Membership),
 ];
 
@@ -72,13 +89,20 @@ impl Lab {
         let path = path
             .replace("{document_uid}", &self.document)
             .replace("{tag_id}", &self.tag)
+            .replace("{profile_id}", "spare")
             .replace("{session_id}", "talk");
         let request =
             self.server.request(method.parse().unwrap(), &format!("{path}?team_id={team}"));
         if path.contains("upload") {
             return request.multipart(Server::form(&[("new.md", "New.")]));
         }
+        if method == "PUT" {
+            return request
+                .json(&json!({ "settings": { "url": "http://127.0.0.1:9", "name": "spare" } }));
+        }
+        let request = request.header("x-fred-team-id", team);
         let body = json!({
+            "model": RAG_EXPERT, "messages": [{ "role": "user", "content": "formula" }],
             "team_id": team, "name": "new", "question": "formula",
             "agent_id": RAG_EXPERT, "input": "formula", "session_id": "talk", "runtime_context": { "team_id": team },
         });
@@ -143,7 +167,7 @@ async fn each_role_gets_what_it_is_due_and_an_outsider_nothing() {
         lab.site.set_role(TEAM, role).await;
         for &(route, needs) in ROUTES {
             let is_allowed = match needs {
-                Needs::Nothing => true,
+                Needs::Nothing | Needs::PlatformAdmin => true,
                 Needs::Membership => role.is_some(),
                 Needs::Editor => role == Some("team_editor"),
             };
@@ -152,7 +176,7 @@ async fn each_role_gets_what_it_is_due_and_an_outsider_nothing() {
                 if is_allowed { status < 300 } else { status == 403 },
                 "{role:?} {route}: {status} {body}"
             );
-            if role.is_none() {
+            if role.is_none() && needs != Needs::PlatformAdmin {
                 assert_eq!(
                     (status, body),
                     send(lab.request(route, "no-such-team")).await,
@@ -208,4 +232,13 @@ async fn a_session_is_its_authors_alone() {
         r#"{"deleted":0}"#
     );
     assert_eq!(send(lab.request("POST /agents/execute", TEAM)).await.0, 403);
+    assert_eq!(send(lab.request("GET /agents/sessions/{session_id}/events", TEAM)).await.0, 204);
+    assert_eq!(send(lab.request("GET /agents/checkpoints", TEAM)).await.1, "[]");
+    assert!(
+        send(lab.request("GET /agents/checkpoints/{session_id}", TEAM)).await.1.ends_with("[]}")
+    );
+    assert_eq!(
+        send(lab.request("DELETE /agents/checkpoints/{session_id}", TEAM)).await.1,
+        r#"{"deleted":0}"#
+    );
 }

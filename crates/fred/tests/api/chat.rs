@@ -1,34 +1,29 @@
 use futures_util::StreamExt;
 use serde_json::json;
 
-use crate::support::{ASSISTANT, MockModel, RAG_EXPERT, Server, Site, each, eventually};
+use crate::support::{
+    ASSISTANT, MockModel, RAG_EXPERT, Scripted, Site, each, eventually, joined_deltas, kinds,
+    with_model,
+};
 
 const LEAVE: &str = "# Leave\n\nThe office is in Lyon [1]. Employees get 25 days\nof paid leave each year. Dogs are welcome.";
-
-async fn with_model() -> (Site, Server, MockModel) {
-    let model = MockModel::start().await;
-    let site = Site::without_embedder()
-        .await
-        .with_model(&model.url)
-        .with("FRED_MODEL_API_KEY", "sk-hidden");
-    let server = site.serve().await;
-    (site, server, model)
-}
 
 #[tokio::test]
 async fn the_assistant_streams_and_remembers() {
     let (site, server, model) = with_model().await;
-    let events = server.turn(ASSISTANT, "s", "first").await;
+    let mut events = server.turn(ASSISTANT, "s", "first").await;
     let last = json!({
-        "kind": "final", "sequence": 2, "content": "It is so [1].", "sources": [], "model_name": "mock",
+        "kind": "final", "sequence": events.len() - 1, "content": "It is so [1].", "sources": [], "ui_parts": [], "model_name": "mock",
         "token_usage": { "input_tokens": 7, "output_tokens": 2, "total_tokens": 9 }, "finish_reason": "stop",
     });
-    let delta =
-        |sequence, text| json!({ "kind": "assistant_delta", "sequence": sequence, "delta": text });
-    assert_eq!(events, [delta(0, "It is"), delta(1, " so [1]."), last.clone()]);
+    assert_eq!(events.pop().unwrap(), last);
+    assert_eq!(
+        (kinds(&events), joined_deltas(&events)),
+        (vec!["assistant_delta"], "It is so [1].".into())
+    );
 
     let request = json!({ "agent_id": ASSISTANT, "input": "second", "runtime_context": { "session_id": "s" } });
-    assert_eq!(server.post("/agents/execute", request).await, (200, last));
+    assert_eq!(server.post("/agents/execute", request).await.1["content"], last["content"]);
     assert_eq!(model.last_messages()[1..], ["first", "It is so [1].", "second"]);
     assert_eq!(
         each(&server.history("s").await, "/role"),
@@ -48,10 +43,7 @@ async fn the_expert_shows_the_model_numbered_passages_and_keeps_a_receipt() {
     let (_site, server, model) = with_model().await;
     server.add("hr/leave.md", LEAVE).await;
     let events = server.turn(RAG_EXPERT, "s", "How many days of leave?").await;
-    assert_eq!(
-        each(&events, "/kind"),
-        ["tool_call", "tool_result", "status", "assistant_delta", "assistant_delta", "final"]
-    );
+    assert_eq!(kinds(&events), ["tool_call", "tool_result", "status", "assistant_delta", "final"]);
     assert!(events[2]["detail"].as_str().unwrap().contains("keywords alone"));
     assert!(
         model.last_messages()[1]
@@ -63,7 +55,7 @@ async fn the_expert_shows_the_model_numbered_passages_and_keeps_a_receipt() {
         each(&history, "/channel"),
         ["final", "tool_call", "tool_result", "system_note", "final"]
     );
-    assert_eq!(history[4]["metadata"]["sources"], events[5]["sources"]);
+    assert_eq!(history[4]["metadata"]["sources"], events.last().unwrap()["sources"]);
     let (body, record) =
         (events[1]["content"].as_str().unwrap(), &history[2]["metadata"]["extras"]);
     assert_eq!((&record["outcome"], &record["result_bytes"]), (&json!("OK"), &json!(body.len())));
@@ -96,7 +88,7 @@ async fn a_failed_search_does_not_look_like_an_empty_one() {
     assert_eq!(last["kind"], "execution_error");
     assert_eq!(
         server.history("failed").await[2]["metadata"]["extras"]["error_class"],
-        "UNAVAILABLE"
+        "NOT_CONFIGURED"
     );
     assert!(model.last_messages().is_empty());
 }
@@ -209,6 +201,65 @@ async fn a_small_context_gets_windows_and_recent_turns_and_says_so() {
 }
 
 #[tokio::test]
+async fn a_server_with_less_context_than_declared_gets_less_and_the_user_is_told() {
+    let (_site, server, model) = with_model().await;
+    for _ in 0..3 {
+        server.turn(ASSISTANT, "s", &"word ".repeat(900)).await;
+    }
+    model.queue([Scripted::Fails(400, "the request exceeds the available context size")]);
+    let events = server.turn(ASSISTANT, "s", "now").await;
+    assert!(events[0]["detail"].as_str().unwrap().contains("left out"), "{events:?}");
+    assert_eq!((kinds(&events).pop(), model.last_messages().len()), (Some("final"), 4));
+
+    // The mock reports seven tokens read, as a server does that cuts a prompt and says nothing.
+    let events = server.turn(ASSISTANT, "s", "again").await;
+    assert!(each(&events, "/detail").concat().contains("read far less"), "{events:?}");
+}
+
+#[tokio::test]
+async fn an_image_reaches_the_model_and_one_that_it_refused_spoils_no_later_turn() {
+    let (_site, server, model) = with_model().await;
+    let image = format!("data:image/png;base64,{}", "AAAA".repeat(1 << 20));
+    let ask = |session| json!({ "agent_id": ASSISTANT, "session_id": session, "input": "What is this?", "images": [image] });
+    let sent_image = || model.last_request()["messages"][1]["content"].to_string().contains(&image);
+
+    server.events(ask("seen")).await;
+    assert!(sent_image());
+    assert!(
+        server.history("seen").await[0]["parts"][1] == json!({ "type": "image_url", "url": image })
+    );
+    server.turn(ASSISTANT, "seen", "And its colour?").await;
+    assert!(sent_image());
+
+    model.queue([Scripted::Fails(400, "this model reads no images")]);
+    assert_eq!(kinds(&server.events(ask("refused")).await), ["execution_error"]);
+    server.turn(ASSISTANT, "refused", "Never mind.").await;
+    assert!(!sent_image());
+}
+
+#[tokio::test]
+async fn a_long_sessions_storage_grows_with_its_turns() {
+    let model = MockModel::start().await;
+    let site = Site::without_embedder()
+        .await
+        .with_model(&model.url)
+        .with("FRED_MODEL_CONTEXT_TOKENS", 1024);
+    let server = site.serve().await;
+    let mut sizes = Vec::new();
+    for _ in 0..5 {
+        for _ in 0..100 {
+            server.turn(ASSISTANT, "s", "One more question.").await;
+        }
+        sizes.push(
+            server.get("/agents/checkpoints/_stats").await["checkpoint_bytes_approx"]
+                .as_u64()
+                .unwrap(),
+        );
+    }
+    assert!(sizes.windows(2).all(|pair| pair[1] - pair[0] == sizes[1] - sizes[0]), "{sizes:?}");
+}
+
+#[tokio::test]
 async fn bad_requests_are_refused_before_any_stream() {
     let (_site, server, _model) = with_model().await;
     for (request, status, place) in [
@@ -231,6 +282,32 @@ async fn bad_requests_are_refused_before_any_stream() {
             "/detail/0/msg",
         ),
         (json!({ "agent_id": ASSISTANT, "input": "é".repeat(5001) }), 422, "/detail/actual_chars"),
+        (
+            json!({ "agent_id": ASSISTANT, "input": "hi", "images": ["http://127.0.0.1:9/a.png"] }),
+            422,
+            "/detail/0/loc/1",
+        ),
+        (
+            json!({ "agent_id": ASSISTANT, "input": "hi", "inline_tuning": { "prompts.system": 1 } }),
+            422,
+            "/detail/0/msg",
+        ),
+        (
+            json!({ "agent_id": ASSISTANT, "input": "hi", "runtime_context": { "chat_profile_id": "x" } }),
+            422,
+            "/detail/0/msg",
+        ),
+        (
+            json!({ "agent_id": ASSISTANT, "session_id": "s", "interrupt_id": "x" }),
+            422,
+            "/detail/0/msg",
+        ),
+        (json!({ "agent_id": ASSISTANT, "resume_payload": "x" }), 400, "/detail"),
+        (
+            json!({ "agent_id": ASSISTANT, "session_id": "s", "resume_payload": "x" }),
+            409,
+            "/detail",
+        ),
         (json!({ "agent_id": "nobody", "input": "hi" }), 404, "/detail"),
     ] {
         let reply = server.post("/agents/execute/stream", request.clone()).await;

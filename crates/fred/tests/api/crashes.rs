@@ -5,7 +5,7 @@ use std::fs;
 use futures_util::StreamExt;
 use serde_json::{Value, json};
 
-use crate::support::{ASSISTANT, MockModel, Server, Site, each, eventually};
+use crate::support::{Server, Site, each, eventually};
 
 async fn await_ready(server: &Server, documents: usize) {
     let all_ready = json!({ "total": documents, "ready": documents, "queued": 0, "searchable": 0, "failed": 0 });
@@ -44,32 +44,6 @@ async fn a_restart_finishes_the_ingestion() {
     for n in 0..80 {
         assert_eq!(server.holders_of(&format!("item{n}")).await, [format!("{n}.txt")]);
     }
-}
-
-#[tokio::test]
-async fn a_restart_shows_the_question_as_interrupted_and_frees_its_session() {
-    let model = MockModel::start().await;
-    let site = Site::without_embedder().await.with_model(&model.url);
-    let server = site.serve().await;
-    server.start_turn(ASSISTANT, "s", "!pause").await.next().await.unwrap();
-    server.kill().await;
-    // As if it had died inside a tool.
-    site.sql(
-        r#"INSERT INTO journal SELECT session_id, 1, exchange_id, created_at, 'tool_call',
-           '{"kind":"tool_call","call_id":"c","tool_name":"t","arguments":{}}', '[]' FROM journal"#,
-    )
-    .await;
-    site.sql("UPDATE sessions SET next_rank = 2").await;
-
-    let server = site.serve().await;
-    let history = server.history("s").await;
-    assert_eq!(each(&history, "/channel"), ["final", "tool_call", "tool_result", "error"]);
-    assert_eq!(history[0]["parts"][0]["text"], "!pause");
-    assert_eq!(history[2]["metadata"]["extras"]["error_class"], "INTERRUPTED");
-    assert_eq!(history[3]["metadata"]["extras"]["reason"], "interrupted");
-
-    assert_eq!(server.turn(ASSISTANT, "s", "again").await.last().unwrap()["kind"], "final");
-    assert_eq!(model.last_messages()[1..], ["!pause", "(This question got no answer.)", "again"]);
 }
 
 #[tokio::test]

@@ -91,10 +91,9 @@ async fn a_deleted_session_ends_its_turn_and_leaves_no_trace() {
 
     assert_eq!(
         server.call(Method::DELETE, "/agents/sessions/s", Value::Null).await,
-        (200, json!({ "deleted": 1 }))
+        (200, json!({ "deleted": 3 }))
     );
     assert!(server.history("s").await.is_empty());
-    model.go_on();
     assert_eq!(events.collect::<Vec<_>>().await.last().unwrap()["kind"], "execution_error");
     site.await_tasks_of("erasure").await;
     assert_eq!(traces(&site).await, [] as [&str; 0]);

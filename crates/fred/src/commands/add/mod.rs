@@ -116,7 +116,7 @@ async fn upload(
     let response = client.send(Method::POST, &path, |to| to.multipart(form)).await?;
     drop(one_at_a_time);
 
-    let mut events = json_lines::<UploadEvent>(response, "");
+    let mut events = json_lines::<UploadEvent>(response);
     while let Some(event) = events.try_next().await? {
         if event.step == UploadStep::Done {
             return Ok(());

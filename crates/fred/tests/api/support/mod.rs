@@ -4,9 +4,9 @@ mod site;
 
 use std::time::{Duration, Instant};
 
-pub use model::MockModel;
+pub use model::{MockModel, Scripted};
 use serde_json::Value;
-pub use server::{ASSISTANT, RAG_EXPERT, Server};
+pub use server::{ASSISTANT, HARNESS, RAG_EXPERT, Server};
 pub use site::{Output, Site};
 
 /// Polls until `probe` gives a value. The deadline only turns a hang into a failure.
@@ -27,6 +27,29 @@ pub fn each<'a>(items: impl IntoIterator<Item = &'a Value>, pointer: &str) -> Ve
         .into_iter()
         .map(|item| item.pointer(pointer).and_then(Value::as_str).unwrap_or(""))
         .collect()
+}
+
+/// Deltas that were ready together come as one, so tests compare them joined.
+pub fn joined_deltas(events: &[Value]) -> String {
+    each(events.iter().filter(|event| event["kind"] == "assistant_delta"), "/delta").concat()
+}
+
+/// The events' kinds, with each run of one kind as one.
+pub fn kinds(events: &[Value]) -> Vec<&str> {
+    let mut kinds = each(events, "/kind");
+    kinds.dedup();
+    kinds
+}
+
+/// A server with no embedder, whose chat model is a mock.
+pub async fn with_model() -> (Site, Server, MockModel) {
+    let model = MockModel::start().await;
+    let site = Site::without_embedder()
+        .await
+        .with_model(&model.url)
+        .with("FRED_MODEL_API_KEY", "sk-hidden");
+    let server = site.serve().await;
+    (site, server, model)
 }
 
 /// Serves `router` on loopback for the rest of the test.

@@ -1,6 +1,7 @@
-//! A scripted chat model. A word in the question picks how it behaves.
+//! A scripted chat model. Its queue, or else a word in the question, picks how it behaves.
 
 use std::{
+    collections::VecDeque,
     convert::Infallible,
     sync::{Arc, Mutex},
 };
@@ -8,7 +9,7 @@ use std::{
 use axum::{
     Json, Router,
     body::Body,
-    extract::State,
+    extract::{DefaultBodyLimit, State},
     http::{HeaderMap, StatusCode},
     response::{IntoResponse, Response},
     routing::post,
@@ -22,17 +23,40 @@ pub struct MockModel {
     state: Arc<Script>,
 }
 
+pub enum Scripted {
+    /// The `delta` of each chunk.
+    Deltas(Vec<Value>),
+    /// Sends those, and then nothing.
+    Hangs(Vec<Value>),
+    Fails(u16, &'static str),
+}
+
+impl Scripted {
+    /// Calls one of the test assistant's tools.
+    pub fn call(tool: &str, milliseconds: u16) -> Self {
+        let function = json!({ "name": tool, "arguments": json!({ "milliseconds": milliseconds }).to_string() });
+        Self::Deltas(vec![
+            json!({ "tool_calls": [{ "index": 0, "id": "same", "function": function }] }),
+        ])
+    }
+}
+
 #[derive(Default)]
 struct Script {
     requests: Mutex<Vec<Value>>,
     go_on: Notify,
+    queue: Mutex<VecDeque<Scripted>>,
+    keys: Mutex<Vec<Option<String>>>,
+    open_streams: Arc<()>,
 }
 
 impl MockModel {
     pub async fn start() -> Self {
         let state = Arc::new(Script::default());
-        let router =
-            Router::new().route("/v1/chat/completions", post(reply)).with_state(state.clone());
+        let router = Router::new()
+            .route("/v1/chat/completions", post(reply))
+            .layer(DefaultBodyLimit::disable())
+            .with_state(state.clone());
         Self { url: format!("{}/v1", super::serve(router).await), state }
     }
 
@@ -41,9 +65,30 @@ impl MockModel {
         self.state.go_on.notify_one();
     }
 
+    pub fn queue(&self, replies: impl IntoIterator<Item = Scripted>) {
+        *self.state.queue.lock().unwrap() = replies.into_iter().collect();
+    }
+
+    pub fn requests(&self) -> Vec<Value> {
+        self.state.requests.lock().unwrap().clone()
+    }
+
+    pub fn last_request(&self) -> Value {
+        self.requests().pop().unwrap_or_default()
+    }
+
+    pub fn last_key(&self) -> Option<String> {
+        self.state.keys.lock().unwrap().last().cloned().unwrap()
+    }
+
+    /// The hanging replies that Fred still listens to.
+    pub fn open_streams(&self) -> usize {
+        Arc::strong_count(&self.state.open_streams) - 1
+    }
+
     /// The text of each message of the last request.
     pub fn last_messages(&self) -> Vec<String> {
-        let request = self.state.requests.lock().unwrap().last().cloned().unwrap_or_default();
+        let request = self.last_request();
         let messages = request["messages"].as_array().into_iter().flatten();
         super::each(messages, "/content").into_iter().map(str::to_owned).collect()
     }
@@ -56,12 +101,36 @@ async fn reply(
 ) -> Response {
     let question = request["messages"].as_array().unwrap().last().unwrap()["content"].to_string();
     script.requests.lock().unwrap().push(request);
+    script
+        .keys
+        .lock()
+        .unwrap()
+        .push(headers.get("authorization").map(|key| key.to_str().unwrap().into()));
     let event = |data: Value| format!("data: {data}\n\n");
     let text = |text| event(json!({ "choices": [{ "delta": { "content": text } }] }));
     let ending = event(json!({ "choices": [{ "finish_reason": "stop" }] }))
         + &event(json!({ "choices": [], "usage": { "prompt_tokens": 7, "completion_tokens": 2 } }))
         + "data: [DONE]\n\n";
 
+    let chunks = |deltas: Vec<Value>| -> String {
+        deltas.into_iter().map(|delta| event(json!({ "choices": [{ "delta": delta }] }))).collect()
+    };
+    match script.queue.lock().unwrap().pop_front() {
+        Some(Scripted::Deltas(deltas)) => return (chunks(deltas) + &ending).into_response(),
+        Some(Scripted::Hangs(deltas)) => {
+            let open = script.open_streams.clone();
+            let body = stream::iter([chunks(deltas) + ":\n\n"])
+                .chain(stream::pending())
+                .inspect(move |_| drop(open.clone()));
+            return Body::from_stream(body.map(Ok::<_, Infallible>)).into_response();
+        }
+        Some(Scripted::Fails(status, message)) => {
+            let body = Json(json!({ "error": { "message": message } }));
+            return (StatusCode::from_u16(status).unwrap(), [("retry-after", "0")], body)
+                .into_response();
+        }
+        None => {}
+    }
     if question.contains("!refuse") {
         let message = format!("bad key: {:?}", headers.get("authorization"));
         return (StatusCode::UNAUTHORIZED, Json(json!({ "error": { "message": message } })))

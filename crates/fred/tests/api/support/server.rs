@@ -14,6 +14,7 @@ use tokio::{
 };
 
 pub const ASSISTANT: &str = "fred.github.assistant";
+pub const HARNESS: &str = "fred.github.test_assistant";
 pub const RAG_EXPERT: &str = "fred.github.rag_expert";
 
 pub struct Server {
@@ -111,7 +112,20 @@ impl Server {
         session: &str,
         input: &str,
     ) -> BoxStream<'static, Value> {
-        let request = json!({ "agent_id": agent, "session_id": session, "input": input });
+        self.stream(json!({ "agent_id": agent, "session_id": session, "input": input })).await
+    }
+
+    /// The request that answers the test assistant's `pause` event.
+    pub fn resumption(session: &str, pause: &Value, payload: Value) -> Value {
+        let id = &pause["request"]["interrupt_id"];
+        json!({ "agent_id": HARNESS, "session_id": session, "interrupt_id": id, "resume_payload": payload })
+    }
+
+    pub async fn events(&self, request: Value) -> Vec<Value> {
+        self.stream(request).await.collect().await
+    }
+
+    pub async fn stream(&self, request: Value) -> BoxStream<'static, Value> {
         Self::json_lines(
             self.request(Method::POST, "/agents/execute/stream")
                 .json(&request)
@@ -124,6 +138,10 @@ impl Server {
 
     pub async fn turn(&self, agent: &str, session: &str, input: &str) -> Vec<Value> {
         self.start_turn(agent, session, input).await.collect().await
+    }
+
+    pub async fn metrics(&self) -> String {
+        self.request(Method::GET, "/metrics").send().await.unwrap().text().await.unwrap()
     }
 
     pub async fn history(&self, session: &str) -> Vec<Value> {

@@ -91,6 +91,10 @@ impl Site {
         Server::start(self.command(&["serve", "--port", "0"])).await
     }
 
+    pub fn is_on_postgres(&self) -> bool {
+        self.variables.contains_key("FRED_DATABASE_URL")
+    }
+
     /// Runs SQL behind Fred's back, and returns the first column.
     pub async fn sql(&self, sql: &str) -> Vec<String> {
         let sqlite = format!("sqlite://{}", self.path("data/fred.db").display());

@@ -1,0 +1,92 @@
+//! Stores a turn's steps, and only then tells its readers.
+
+use std::{future::pending, sync::Arc};
+
+use fred_sdk::{EventKind, VectorSearchHit};
+use tokio::{sync::Mutex, time::sleep};
+
+use crate::{
+    error::RuntimeError,
+    feed::{Feed, Stop},
+    journal::{Entry, Exchange, Failure, LEASE_TIME, Step},
+};
+
+pub(crate) struct Recorder {
+    pub feed: Arc<Feed>,
+    exchange: Mutex<Exchange>,
+}
+
+impl Recorder {
+    pub fn new(exchange: Exchange) -> Self {
+        let feed = Arc::new(Feed::new(exchange.scope.clone(), exchange.last_rank()));
+        Self { feed, exchange: Mutex::new(exchange) }
+    }
+
+    /// A turn that cannot be recorded does not go on.
+    pub async fn record(&self, entries: Vec<Entry>) {
+        if let Err(error) = self.try_record(entries).await {
+            self.fail(error).await
+        }
+    }
+
+    /// Never returns: the engine drops the turn.
+    pub async fn halt<Never>(&self, reason: Stop) -> Never {
+        self.feed.stop(reason);
+        pending().await
+    }
+
+    pub async fn fail<Never>(&self, failure: impl Into<Failure>) -> Never {
+        self.halt(Stop::Failed(failure.into())).await
+    }
+
+    /// Renews the lease while a slow model thinks.
+    pub async fn keep_alive<Never>(&self) -> Never {
+        loop {
+            sleep(LEASE_TIME / 3).await;
+            self.record(Vec::new()).await;
+        }
+    }
+
+    /// Resolves between two writes, so that dropping the turn then cuts none of them in half.
+    pub async fn stopped(&self) -> Stop {
+        let reason = self.feed.stopped().await;
+        drop(self.exchange.lock().await);
+        reason
+    }
+
+    /// What was streamed and is not stored, as entries.
+    pub fn unfinished(&self, sources: &[VectorSearchHit]) -> Vec<Entry> {
+        let said = Some(self.feed.said()).filter(|said| !said.is_empty());
+        let said =
+            said.map(|text| Entry { step: Step::Remark { text }, sources: sources.to_vec() });
+        self.feed.thought().map(Entry::from).into_iter().chain(said).collect()
+    }
+
+    /// Stores the turn's last step; or a failure, after all that the turn left open.
+    pub async fn finish(&self, ending: Result<Entry, Failure>, sources: &[VectorSearchHit]) {
+        let entries = match ending {
+            Ok(answer) => {
+                self.feed.thought().map(Entry::from).into_iter().chain([answer]).collect()
+            }
+            Err(failure) => {
+                let closing = self.exchange.lock().await.closing(failure);
+                self.unfinished(sources).into_iter().chain(closing).collect()
+            }
+        };
+        if let Err(error) = self.try_record(entries).await {
+            let message = Failure::from(error).message;
+            self.feed.end_with(EventKind::ExecutionError { message, reason: None });
+        }
+    }
+
+    async fn try_record(&self, mut entries: Vec<Entry>) -> Result<(), RuntimeError> {
+        let mut exchange = self.exchange.lock().await;
+        if exchange.is_paused() && entries.is_empty() {
+            return Ok(());
+        }
+        let first_rank = exchange.last_rank() + 1;
+        exchange.append(&mut entries).await?;
+        (first_rank..).zip(entries).for_each(|(rank, entry)| self.feed.publish(rank, entry));
+        Ok(())
+    }
+}
