@@ -5,11 +5,16 @@ const server = process.env.FRED_URL ?? "http://127.0.0.1:8105";
 
 export default defineConfig({
   plugins: [react()],
-  // About 250 kB once compressed, which is the budget for the first screen.
-  build: { chunkSizeWarningLimit: 800 },
+  build: {
+    // About 250 kB once compressed, which is the budget for the first screen.
+    chunkSizeWarningLimit: 800,
+    rolldownOptions: { input: ["index.html", "docs.html"] },
+    // A shared chunk for it would cost the app one more request.
+    modulePreload: { polyfill: false },
+  },
   server: {
     proxy: {
-      "^/(agents|knowledge-flow|control-plane|v1|health)(/|$)": {
+      "^/(agents|knowledge-flow|control-plane|v1|health|metrics|openapi.json)(/|$)": {
         target: server,
         changeOrigin: true,
         configure(proxy) {
