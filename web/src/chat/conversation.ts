@@ -5,8 +5,10 @@ import { api, bodyOf } from "../api/client";
 import { hasStatus } from "../api/errors";
 import { queryClient } from "../api/queryClient";
 import { readServerSentEvents } from "../api/streams";
-import type { TurnEvent } from "../api/types";
+import type { ExecuteRequest, TurnEvent } from "../api/types";
 import { applyEvent, newTurn, turnsFromMessages, type Turn } from "./turns";
+
+export type Reply = { choice_id: string } | { text: string };
 
 const POLL_MS = 1000;
 
@@ -24,13 +26,15 @@ export function useConversation(sessionId: string | undefined): UseQueryResult<T
 }
 
 /** Resolves once the server has accepted the question. The answer then streams into the conversation. */
-export async function ask(sessionId: string, agentId: string, question: string): Promise<void> {
-  const body = { agent_id: agentId, input: question, session_id: sessionId };
-  const stream = await bodyOf(api.POST("/agents/execute/stream", { body, parseAs: "stream" }));
-  const queryKey = keyOf(sessionId);
-  await queryClient.cancelQueries({ queryKey });
-  queryClient.setQueryData<Turn[]>(queryKey, (turns = []) => [...turns, newTurn(question, "streaming")]);
-  void follow(sessionId, stream);
+export function ask(sessionId: string, agentId: string, question: string): Promise<void> {
+  const turn = { ...newTurn(question, "streaming"), agentId };
+  return execute(sessionId, { agent_id: agentId, input: question }, (turns) => [...turns, turn]);
+}
+
+/** Answers the pause of the last turn, which then streams on. */
+export function resume(sessionId: string, turn: Turn, reply: Reply): Promise<void> {
+  const request = { agent_id: turn.agentId, interrupt_id: turn.pause?.interrupt_id, resume_payload: reply };
+  return execute(sessionId, request, (turns) => turns.with(-1, { ...turn, state: "streaming" }));
 }
 
 export async function deleteConversation(sessionId: string): Promise<void> {
@@ -60,6 +64,19 @@ async function fetchTurns(sessionId: string): Promise<Turn[]> {
     if (hasStatus(error, 404)) return [];
     throw error;
   }
+}
+
+async function execute(
+  sessionId: string,
+  request: ExecuteRequest,
+  onAccepted: (turns: Turn[]) => Turn[],
+): Promise<void> {
+  const body = { ...request, session_id: sessionId };
+  const stream = await bodyOf(api.POST("/agents/execute/stream", { body, parseAs: "stream" }));
+  const queryKey = keyOf(sessionId);
+  await queryClient.cancelQueries({ queryKey });
+  queryClient.setQueryData<Turn[]>(queryKey, (turns = []) => onAccepted(turns));
+  void follow(sessionId, stream);
 }
 
 async function follow(sessionId: string, stream: ReadableStream<Uint8Array>): Promise<void> {

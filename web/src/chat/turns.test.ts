@@ -42,3 +42,26 @@ test("stored turns are failed, interrupted or still running", () => {
   ]);
   expect(turns.map(({ state }) => state)).toEqual(["failed", "interrupted", "running"]);
 });
+
+test("plans, thoughts and a node's error are no part of a paused turn, live or stored", () => {
+  const pause = { type: "hitl_request", question: "Go on?" };
+  const live = [
+    { kind: "status", status: "dispatch", detail: "Choosing a scenario" },
+    { kind: "thought_delta", delta: "Hmm." },
+    { kind: "node_error", error_message: "it broke" },
+    { kind: "assistant_delta", delta: "Let me ask." },
+    { kind: "awaiting_human", request: pause },
+  ].reduce(applyEvent, newTurn("One", "streaming"));
+  const messages = [
+    message("a", "user", "final", "One"),
+    message("a", "assistant", "thought", "Hmm."),
+    message("a", "system", "error", "it broke", { extras: { node_id: "first" } }),
+    message("a", "assistant", "plan", "Let me ask."),
+    { ...message("a", "system", "hitl_request", ""), parts: [pause] },
+  ];
+  expect(turnsFromMessages(messages)).toEqual([live]);
+  expect(live).toMatchObject({ state: "paused", answer: "", pause });
+
+  const resumed = turnsFromMessages([...messages, message("a", "user", "hitl_response", "")]);
+  expect(resumed).toMatchObject([{ state: "running", question: "One" }]);
+});
