@@ -1,16 +1,17 @@
-# Sets model_url. Sourced by scripts/test-stack.
+# A small real model on llama.cpp. Sets model_flags, which point Fred at it.
 chat_model=HuggingFaceTB/SmolLM2-360M-Instruct
 
 start_chat_model() {
+  [ -z "${model_flags+set}" ] || return 0
   install llama 'llama.cpp=9222=cpu*'
   local weights=$stack/smollm2-360m-q8.gguf port
   [ -e "$weights" ] || convert_chat_model "$weights"
   port=$(free_port)
   start llama "$stack/llama/bin/llama-server" --model "$weights" --host 127.0.0.1 --port "$port" --offline --no-ui \
-    --ctx-size 4096 --parallel 1 --temp 0 --n-predict 200 --chat-template chatml \
+    --ctx-size 4096 --parallel 1 --temp 0 --n-predict 200 --jinja --chat-template-file scripts/stack/chat-template.jinja \
     --override-kv tokenizer.ggml.pre=str:smollm
   await llama curl --fail --noproxy '*' "http://127.0.0.1:$port/health"
-  model_url=http://127.0.0.1:$port/v1
+  model_flags=(--model-url "http://127.0.0.1:$port/v1" --model smollm2)
 }
 
 # The model is published as safetensors. llama.cpp's package has no converter, and Ollama has.

@@ -1,4 +1,4 @@
-# Sets postgres_url. Sourced by scripts/test-stack.
+# A throwaway PostgreSQL. Sets postgres_url.
 start_postgres() {
   install postgres 'postgresql>=18'
   local bin=$stack/postgres/bin data=$run/postgres port as_owner=()
