@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 use bytes::Bytes;
-use futures_util::{StreamExt, stream};
+use futures_util::{StreamExt, TryFutureExt, stream};
 use reqwest::{
     Response,
     header::{CONTENT_TYPE, HeaderMap, HeaderValue},
@@ -18,6 +18,7 @@ use crate::{
     complaint::Cause,
     dialect::{self, Dialect, Outgoing},
     error::root_cause,
+    pump::pump,
     reply::Reader,
     retry,
     secrets::Secrets,
@@ -96,23 +97,28 @@ impl Client {
         let idle_limit = self.settings.idle_limit();
         let request =
             self.http.post(self.endpoint.clone()).headers(self.headers.clone()).body(body);
-        let response = timeout(idle_limit, request.send())
-            .await
-            .map_err(|_| ModelError::Silent(idle_limit))?
-            .map_err(|error| ModelError::Unreachable {
-                origin: self.endpoint.origin().ascii_serialization(),
-                cause: root_cause(&error.without_url()),
-            })?;
-        if !response.status().is_success() {
-            return Err(refusal(response).await);
-        }
+        let (origin, decoder) = (self.endpoint.origin(), self.dialect.decoder());
+        let opening = async move {
+            let response = timeout(idle_limit, request.send())
+                .await
+                .map_err(|_| ModelError::Silent(idle_limit))?
+                .map_err(|error| ModelError::Unreachable {
+                    origin: origin.ascii_serialization(),
+                    cause: root_cause(&error.without_url()),
+                })?;
+            if !response.status().is_success() {
+                return Err(refusal(response).await);
+            }
 
-        let mut reader = Box::new(Reader::new(response, self.dialect.decoder(), idle_limit));
-        let first = reader.next().await.transpose()?;
-        let rest = stream::unfold(reader, async |mut reader| Some((reader.next().await?, reader)));
+            let reader = Box::new(Reader::new(response, decoder, idle_limit));
+            Ok(stream::unfold(reader, async |mut reader| Some((reader.next().await?, reader))))
+        };
+
+        let mut rest = pump(opening.try_flatten_stream());
+        let first = rest.next().await.transpose()?;
         let secrets = self.secrets.clone();
         let rest = rest.map(move |piece| piece.map_err(|error| error.fit_to_show(&secrets)));
-        Ok(stream::iter(first.map(Ok)).chain(rest.fuse()).boxed())
+        Ok(stream::iter(first.map(Ok)).chain(rest).boxed())
     }
 }
 

@@ -9,6 +9,7 @@ mod dialect;
 mod error;
 mod http;
 mod model;
+mod pump;
 mod reply;
 mod retry;
 mod secrets;

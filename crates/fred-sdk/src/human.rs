@@ -69,6 +69,10 @@ impl HumanInputRequest {
         Self { free_text: true, ..Self::choice(question, &[]) }
     }
 
+    pub fn with_title(self, title: &str) -> Self {
+        Self { title: Some(title.into()), ..self }
+    }
+
     pub fn at_stage(self, stage: &str) -> Self {
         Self { stage: Some(stage.into()), ..self }
     }

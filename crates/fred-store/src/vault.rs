@@ -57,7 +57,7 @@ fn read_or_create(folder: &Path) -> io::Result<Vec<u8>> {
     let path = folder.join(KEY_FILE);
     if !path.try_exists()? {
         let mut key = [0; KEY_BYTES];
-        aws_lc_rs::rand::fill(&mut key).map_err(io::Error::other)?;
+        getrandom::fill(&mut key).map_err(io::Error::other)?;
         let mut file = tempfile::NamedTempFile::new_in(folder)?;
         file.write_all(&key)?;
         file.as_file().sync_all()?;

@@ -50,7 +50,11 @@ impl TestTools {
             format!("Keep the passages that were found ({count})?"),
             &choices,
         );
-        if turn.ask(request.at_stage("test_document_confirm")).await.is("confirm") {
+        if turn
+            .ask(request.with_title("Sources").at_stage("test_document_confirm"))
+            .await
+            .is("confirm")
+        {
             let markers: String = (1..=count).map(|number| format!(" [{number}]")).collect();
             turn.say(&format!("The passages are kept.{markers}"));
             turn.cite(found.sources);

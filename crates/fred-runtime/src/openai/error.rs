@@ -59,12 +59,18 @@ impl From<ApiError> for OpenAiError {
 
 impl From<RuntimeError> for OpenAiError {
     fn from(error: RuntimeError) -> Self {
-        let (status, code) = match error {
-            RuntimeError::UnknownAgent => (StatusCode::NOT_FOUND, "model_not_found"),
-            RuntimeError::InputTooLong { .. } => (StatusCode::BAD_REQUEST, "chat_input_too_long"),
+        let (status, code, message) = match error {
+            RuntimeError::UnknownAgent => (
+                StatusCode::NOT_FOUND,
+                "model_not_found",
+                "`model` must be an agent's id; GET /v1/models lists them".into(),
+            ),
+            RuntimeError::InputTooLong { .. } => {
+                (StatusCode::BAD_REQUEST, "chat_input_too_long", error.to_string())
+            }
             other => return ApiError::from(other).into(),
         };
-        Self { status, code: Some(code), message: error.to_string() }
+        Self { status, code: Some(code), message }
     }
 }
 

@@ -137,8 +137,7 @@ fn approval_request(batch: &[Admitted]) -> Option<HumanInputRequest> {
     let choices = [(PROCEED, "Proceed"), ("cancel", "Cancel")];
     let request = HumanInputRequest::choice(format!("May the agent run {names}?"), &choices);
     (!pending_calls.is_empty()).then(|| HumanInputRequest {
-        title: Some("Approval needed".into()),
         pending_calls,
-        ..request.at_stage(HumanInputRequest::TOOL_APPROVAL)
+        ..request.with_title("Approval needed").at_stage(HumanInputRequest::TOOL_APPROVAL)
     })
 }
