@@ -34,6 +34,8 @@ pub(crate) struct Reader {
     splitter: LineSplitter,
     decoder: Box<dyn Decoder>,
     draft: Draft,
+    /// The first piece goes out as it is: someone is waiting for any sign of an answer.
+    is_first: bool,
     /// Waits behind the text that came before it.
     ending: Option<Result<Piece, ModelError>>,
 }
@@ -41,11 +43,21 @@ pub(crate) struct Reader {
 impl Reader {
     pub fn new(response: Response, decoder: Box<dyn Decoder>, idle_limit: Duration) -> Self {
         let (splitter, draft) = Default::default();
-        Self { response: Some(response), idle_limit, splitter, decoder, draft, ending: None }
+        Self {
+            response: Some(response),
+            idle_limit,
+            splitter,
+            decoder,
+            draft,
+            is_first: true,
+            ending: None,
+        }
     }
 
     pub async fn next(&mut self) -> Option<Result<Piece, ModelError>> {
-        while !self.draft.has_full_piece()
+        let is_enough =
+            if mem::take(&mut self.is_first) { Draft::has_piece } else { Draft::has_full_piece };
+        while !is_enough(&self.draft)
             && let Some(response) = &mut self.response
         {
             let chunk = if self.draft.has_piece() {
