@@ -53,6 +53,10 @@ async fn health() -> Json<Health> {
 
 /// Groups routes by their first segment. They fail in one shape, unless they describe their own.
 fn complete(description: &mut openapi::OpenApi) {
+    // OpenAPI has no mark for a parameter that takes the rest of the path.
+    let paths = std::mem::take(&mut description.paths.paths).into_iter();
+    description.paths.paths = paths.map(|(path, item)| (path.replace("{*", "{"), item)).collect();
+
     let body = Content::new(Some(Ref::from_schema_name(ErrorBody::name())));
     let failure =
         ResponseBuilder::new().description("An error").content("application/json", body).build();

@@ -1,6 +1,9 @@
 //! The `research` section of the configuration.
 
-use std::num::NonZeroU32;
+use std::{
+    num::{NonZeroU16, NonZeroU32},
+    time::Duration,
+};
 
 use serde::Deserialize;
 use url::Url;
@@ -8,6 +11,9 @@ use url::Url;
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ResearchSettings {
+    /// Offers the assistant in chat. Off unless asked for, because its questions leave the site.
+    pub chat: bool,
+    pub runs: RunSettings,
     pub endpoints: Endpoints,
     pub web_search: Option<WebSearchSettings>,
     /// NCBI asks for an address to write to before it blocks a client.
@@ -19,11 +25,43 @@ pub struct ResearchSettings {
 impl Default for ResearchSettings {
     fn default() -> Self {
         Self {
+            chat: false,
+            runs: RunSettings::default(),
             endpoints: Endpoints::default(),
             web_search: None,
             contact_email: None,
             request_timeout_ms: const { NonZeroU32::new(30_000).expect("it is not zero") },
         }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct RunSettings {
+    /// How many runs may go on at once.
+    pub slots: NonZeroU16,
+    pub time_limit_s: NonZeroU32,
+    /// How long a run is kept after its end.
+    pub retention_s: NonZeroU32,
+}
+
+impl Default for RunSettings {
+    fn default() -> Self {
+        Self {
+            slots: NonZeroU16::MIN,
+            time_limit_s: const { NonZeroU32::new(900).expect("it is not zero") },
+            retention_s: const { NonZeroU32::new(3600).expect("it is not zero") },
+        }
+    }
+}
+
+impl RunSettings {
+    pub(crate) fn time_limit(&self) -> Duration {
+        Duration::from_secs(self.time_limit_s.get().into())
+    }
+
+    pub(crate) fn retention(&self) -> Duration {
+        Duration::from_secs(self.retention_s.get().into())
     }
 }
 

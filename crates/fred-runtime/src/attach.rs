@@ -19,10 +19,12 @@ impl Runtime {
         after: Option<i64>,
     ) -> sqlx::Result<Option<impl Stream<Item = Frame> + Send + use<>>> {
         // Subscribed first, so that nothing falls between the journal and the feed.
-        let mut live = self.feeds.get(scope, session_id).map(|feed| feed.subscribe());
+        let session = self.live.hold(session_id).await;
+        let mut live = session.feed(scope).map(|feed| feed.subscribe());
         let stored_through = live.as_ref().map_or(i64::MAX, |live| live.stored_through);
         let first_rank = after.map(|rank| rank.saturating_add(1));
         let mut entries = self.journal.entries_from(scope, session_id, first_rank).await?;
+        drop(session);
         entries.retain(|stored| stored.rank <= stored_through);
 
         if let Some(end) = entries.iter().position(|stored| stored.entry.step.ends_turn()) {

@@ -2,10 +2,10 @@
 
 use std::{future::pending, panic::AssertUnwindSafe, sync::Arc, time::Instant};
 
-use fred_access::{Caller, Scope};
+use fred_access::Caller;
 use fred_http::received;
 use fred_sdk::{EventKind, TurnError};
-use futures_util::{FutureExt, Stream, StreamExt, stream};
+use futures_util::{FutureExt, Stream, StreamExt, future::OptionFuture, stream};
 use tokio::time::sleep;
 use tracing::Instrument;
 
@@ -13,13 +13,12 @@ use crate::{
     Runtime,
     error::RuntimeError,
     feed::{Frame, Stop},
-    journal::{FailureReason, Step},
+    journal::{Failure, FailureReason, Step},
     recorder::Recorder,
     request::Request,
     turn::{LiveTurn, Plan, Replay},
 };
 
-const CANCELLED: &str = "This answer was cancelled.";
 const PANICKED: &str = "the agent failed; the server's log has the cause";
 
 impl Runtime {
@@ -30,33 +29,20 @@ impl Runtime {
         request: Request,
     ) -> Result<impl Stream<Item = Frame> + Send + Unpin + use<>, RuntimeError> {
         let begin = async move {
+            let session_id = request.session_id.clone();
+            let held = OptionFuture::from(session_id.as_deref().map(|id| self.live.hold(id))).await;
             let (plan, recorder) = self.begin(caller, request).await?;
             let subscription = recorder.feed.subscribe();
-            if let Some(session_id) = &plan.session_id {
-                self.feeds.insert(session_id, &recorder.feed);
+            if let Some(session) = held {
+                self.live.insert(session.id, &recorder.feed);
             }
-            tokio::spawn(self.run(plan, recorder).in_current_span());
+            tokio::spawn(self.clone().run(plan, recorder).in_current_span());
             Ok::<_, RuntimeError>(subscription)
         };
         // A client that leaves now must not strand a stored question.
         let subscription = fred_http::to_the_end(begin).await?;
         Ok(stream::iter([Frame::Id(subscription.stored_through)])
             .chain(received(subscription.frames)))
-    }
-
-    /// Returns once the session's turn, running or paused, has ended. Says whether this ended it.
-    pub(crate) async fn cancel(&self, scope: &Scope, session_id: &str) -> sqlx::Result<bool> {
-        let cancelled = || FailureReason::Cancelled.saying(CANCELLED);
-        if let Some(feed) = self.feeds.get(scope, session_id) {
-            let frames = received(feed.subscribe().frames);
-            feed.stop(Stop::Failed(cancelled()));
-            match last_event(frames).await {
-                Some(EventKind::Final { .. }) => return Ok(false),
-                Some(EventKind::ExecutionError { reason, .. }) => return Ok(reason.is_some()),
-                _ => {}
-            }
-        }
-        self.journal.close(scope, session_id, |_| Some(cancelled())).await
     }
 
     async fn begin(
@@ -82,7 +68,7 @@ impl Runtime {
         Ok((Plan::new(caller, request, &exchange, models, replay), Recorder::new(exchange)))
     }
 
-    async fn run(self: Arc<Self>, plan: Plan, recorder: Recorder) {
+    pub(crate) async fn run(self: Arc<Self>, plan: Plan, recorder: Recorder) {
         let (began, agent, session_id) =
             (Instant::now(), plan.agent.clone(), plan.session_id.clone());
         let mut turn = LiveTurn::new(&self, &recorder, plan);
@@ -103,7 +89,7 @@ impl Runtime {
             Err(Stop::Paused) => {}
         }
         if let Some(session_id) = &session_id {
-            self.feeds.remove(session_id, &recorder.feed);
+            self.live.remove(session_id, &recorder.feed);
         }
     }
 
@@ -112,7 +98,7 @@ impl Runtime {
         let abandoned =
             async { if is_stored { pending().await } else { recorder.feed.abandoned().await } };
         let failure = tokio::select! {
-            () = abandoned => FailureReason::Cancelled.saying(CANCELLED),
+            () = abandoned => Failure::cancelled(),
             () = sleep(self.limits.turn_time()) => FailureReason::TimedOut.saying(format!(
                 "this answer was stopped after {} minutes, the limit of agents.turn_minutes",
                 self.limits.turn_minutes
@@ -129,8 +115,4 @@ pub(crate) fn events(frames: impl Stream<Item = Frame>) -> impl Stream<Item = Ev
             _ => None,
         })
     })
-}
-
-async fn last_event(frames: impl Stream<Item = Frame>) -> Option<EventKind> {
-    events(frames).fold(None, async |_, event| Some(event)).await
 }

@@ -1,8 +1,7 @@
 //! The live side of a running turn: who is listening, and what was streamed but is not stored yet.
 
 use std::{
-    collections::HashMap,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Mutex, MutexGuard, PoisonError},
     time::Instant,
 };
 
@@ -18,7 +17,7 @@ use crate::journal::{Entry, Failure, Step};
 pub(crate) type Frame = SseFrame<EventKind>;
 
 pub(crate) struct Feed {
-    scope: Scope,
+    pub scope: Scope,
     stop: SetOnce<Stop>,
     state: Mutex<State>,
 }
@@ -191,30 +190,4 @@ impl OpenThought {
 pub(crate) fn frames_of(rank: i64, mut events: Vec<EventKind>) -> impl Iterator<Item = Frame> {
     let last = events.pop().map_or(Frame::Id(rank), |data| Frame::Event { id: Some(rank), data });
     events.into_iter().map(|data| Frame::Event { id: None, data }).chain([last])
-}
-
-/// The turns that run in this process, by session.
-#[derive(Default)]
-pub(crate) struct Feeds(Mutex<HashMap<String, Arc<Feed>>>);
-
-impl Feeds {
-    pub fn get(&self, scope: &Scope, session_id: &str) -> Option<Arc<Feed>> {
-        self.map().get(session_id).filter(|feed| feed.scope == *scope).cloned()
-    }
-
-    pub fn insert(&self, session_id: &str, feed: &Arc<Feed>) {
-        self.map().insert(session_id.to_owned(), feed.clone());
-    }
-
-    /// The session's next turn may already have taken its place.
-    pub fn remove(&self, session_id: &str, feed: &Arc<Feed>) {
-        let mut map = self.map();
-        if map.get(session_id).is_some_and(|current| Arc::ptr_eq(current, feed)) {
-            map.remove(session_id);
-        }
-    }
-
-    fn map(&self) -> MutexGuard<'_, HashMap<String, Arc<Feed>>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
 }

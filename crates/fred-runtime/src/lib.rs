@@ -6,10 +6,12 @@
 mod api;
 mod attach;
 mod engine;
+mod errand;
 mod error;
 mod feed;
 mod journal;
 mod limits;
+mod live;
 mod metrics;
 mod models;
 mod openai;
@@ -17,6 +19,8 @@ mod pod;
 mod recorder;
 mod request;
 mod resume;
+mod session_id;
+mod stopping;
 pub mod testing;
 mod turn;
 
@@ -28,13 +32,18 @@ use fred_store::{DataLock, Db};
 use fred_tasks::Tasks;
 use utoipa_axum::router::OpenApiRouter;
 
+pub use errand::Errand;
 pub use error::OpenError;
-pub use journal::Journal;
+pub use journal::{
+    CallResult, Failure, FailureReason, Journal, ReportedAnswer, ReportedCall, SessionState,
+    ToolRecord, TurnReport,
+};
 pub use limits::Limits;
 pub use models::{ModelConfig, ModelFlags, ModelSection, secret_variable};
 pub use pod::run_pod;
+pub use session_id::{ChatId, ErrandId};
 
-use crate::{feed::Feeds, metrics::Metrics, models::Models};
+use crate::{live::LiveTurns, metrics::Metrics, models::Models};
 
 pub struct Runtime {
     access: Access,
@@ -42,7 +51,7 @@ pub struct Runtime {
     agents: Vec<Arc<Enrolled>>,
     models: Models,
     limits: Limits,
-    feeds: Feeds,
+    live: LiveTurns,
     metrics: Metrics,
 }
 
@@ -81,7 +90,7 @@ impl Runtime {
             journal: Journal::open(db, tasks, owner, limits.pause_time()).await?,
             agents,
             limits,
-            feeds: Feeds::default(),
+            live: LiveTurns::new(),
             metrics: Metrics::new(),
         }))
     }

@@ -67,7 +67,7 @@ async fn serve(flags: Flags, agents: Vec<Arc<dyn Agent>>) -> Result<(), BoxError
     println!("Fred is ready at {}", listener.url);
     tokio::select! {
         () = listener.serve(routes) => {}
-        () = stop => {}
+        () = stop => pod.runtime.interrupt_turns().await,
     }
     Ok(())
 }

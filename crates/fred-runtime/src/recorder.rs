@@ -50,8 +50,12 @@ impl Recorder {
     /// Resolves between two writes, so that dropping the turn then cuts none of them in half.
     pub async fn stopped(&self) -> Stop {
         let reason = self.feed.stopped().await;
-        drop(self.exchange.lock().await);
-        reason
+        // A pause that was being stored meanwhile stands. It is closed like any other.
+        if self.exchange.lock().await.is_paused() { Stop::Paused } else { reason }
+    }
+
+    pub async fn note_start(&self, call_id: &str) {
+        self.exchange.lock().await.note_start(call_id);
     }
 
     /// What was streamed and is not stored, as entries.

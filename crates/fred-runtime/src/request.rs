@@ -3,12 +3,14 @@
 use std::sync::Arc;
 
 use fred_sdk::{ExecuteRequest, FieldType, Message, Template};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
-use crate::{Enrolled, Runtime, error::RuntimeError, journal::Question};
+use crate::{ChatId, Enrolled, Runtime, error::RuntimeError, journal::Question};
 
 pub(crate) const MAX_IMAGES: usize = 4;
-const MAX_SESSION_ID_BYTES: usize = 255;
+
+/// They are stored with each question.
+const MAX_SETTINGS_BYTES: usize = 256 << 10;
 
 pub(crate) struct Request {
     pub agent: Arc<Enrolled>,
@@ -29,7 +31,7 @@ pub(crate) struct Resume {
 
 impl Runtime {
     pub(crate) fn check(&self, request: ExecuteRequest) -> Result<Request, RuntimeError> {
-        let invalid = |field, message| Err(RuntimeError::invalid(field, message));
+        let invalid = |field, message: &str| Err(RuntimeError::invalid(field, message));
         let agent = match (&request.agent_id, &request.agent_instance_id) {
             (Some(id), None) => self.agents.iter().find(|agent| agent.template.id == id),
             (None, Some(_)) => None,
@@ -53,19 +55,27 @@ impl Runtime {
         let mut context = request.runtime_context.unwrap_or_default();
         let session_id =
             request.session_id.or(context.session_id.take()).filter(|id| !id.is_empty());
-        if session_id.as_ref().is_some_and(|id| id.len() > MAX_SESSION_ID_BYTES || id.contains(':'))
-        {
-            return invalid("session_id", "a session id has at most 255 bytes and no colon");
+        if let Some(Err(rule)) = session_id.clone().map(ChatId::try_from) {
+            return invalid("session_id", rule);
         }
 
         let agent = agent.ok_or(RuntimeError::UnknownAgent)?.clone();
         let [tuning, secrets] = tune(&agent.template, request.inline_tuning.unwrap_or_default())?;
+        if json!([context, tuning]).to_string().len() > MAX_SETTINGS_BYTES {
+            let message = format!(
+                "instructions, selections and tuning are at most {} KiB; add long text as a document",
+                MAX_SETTINGS_BYTES >> 10
+            );
+            return invalid("runtime_context", &message);
+        }
         let earlier = request.invocation_turns.filter(|turns| !turns.is_empty()).map(|turns| {
             let pairs = turns.into_iter().map(|turn| (turn.user_message, turn.agent_response));
             pairs.flat_map(|(asked, answered)| [Message::user(asked), Message::assistant(answered)])
         });
         let agent_id = agent.template.id.into();
-        let question = Question { text: request.input, images, agent_id, context, tuning };
+        let secret_keys = secrets.keys().cloned().collect();
+        let question =
+            Question { text: request.input, images, agent_id, context, tuning, secret_keys };
         let earlier = earlier.map(Iterator::collect);
         Ok(Request { agent, session_id, question, secrets, earlier, resume })
     }

@@ -46,7 +46,19 @@ impl Runtime {
         let answer = read_answer(asked, &resume.payload)?;
         self.check_length(answer.text.as_deref().unwrap_or_default())?;
         let label = answer.choice_id.as_ref().and_then(|id| asked.label_of(id)).map(str::to_owned);
+        if let Some(key) =
+            question.secret_keys.iter().find(|&key| !request.secrets.contains_key(key))
+        {
+            return Err(RuntimeError::invalid(
+                "inline_tuning",
+                format!("{key} is not stored; send it again with the answer"),
+            ));
+        }
         request.question = question.as_ref().clone();
+        request.earlier = entries.iter().find_map(|entry| match &entry.step {
+            Step::Given { messages } => Some(messages.clone()),
+            _ => None,
+        });
         Ok(Resumption { exchange, response: Step::Response { answer, label }.into(), entries })
     }
 }

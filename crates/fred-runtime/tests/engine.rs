@@ -280,3 +280,32 @@ async fn a_graph_keeps_its_state_and_its_detours_across_pauses_and_cannot_circle
     }
     assert!(turn.error().contains("6 steps"));
 }
+
+/// Speaks before a tool call of its own, and after a model call that breaks off.
+struct Chatty(Tool);
+
+#[async_trait]
+impl Agent for Chatty {
+    fn template(&self) -> Template {
+        template()
+    }
+
+    async fn answer(&self, turn: &mut dyn Turn) -> Result<(), TurnError> {
+        turn.say("One moment.");
+        turn.call_tool(&self.0, named("a")).await?;
+        if turn.generate(&Prompt::new("", "Go on.")).await.is_err() {
+            turn.say("The model failed.");
+        }
+        Ok(())
+    }
+}
+
+#[tokio::test]
+async fn words_before_a_call_and_half_a_reply_are_no_part_of_the_answer() {
+    let [read, _] = Log::default().tools();
+    let model = ScriptedModel::default().streams(vec![Piece::Text("Half of".into())]);
+    assert_eq!(
+        TestChat::start(Chatty(read), &model).await.ask("Go.").await.answer(),
+        "The model failed."
+    );
+}

@@ -57,11 +57,11 @@ pub trait Turn: Send {
     async fn reroute(&mut self, from: &str, to: &str, error: &TurnError);
 
     /// Asks the model, which also sees the conversation so far, and streams its text into the answer.
-    /// Text that comes with tool calls is kept in the history, and the answer starts anew.
     async fn generate(&mut self, prompt: &Prompt) -> Result<Reply, TurnError>;
 
     /// Runs calls to `tools` through the gate, and returns their results in the same order.
     /// Lookups run side by side and actions one by one. The turn pauses if any needs approval.
+    /// What was said so far is kept in the history, and the answer starts anew.
     async fn call_tools(&mut self, tools: &[Tool], calls: &[ToolCall]) -> Vec<ToolResult>;
 
     async fn call_tool(&mut self, tool: &Tool, arguments: Value) -> ToolResult {

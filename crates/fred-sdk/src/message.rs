@@ -5,7 +5,8 @@ use serde_json::Value;
 
 use crate::Image;
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "role", rename_all = "snake_case")]
 pub enum Message {
     User { text: String, images: Vec<Image> },
     Assistant(Reply),

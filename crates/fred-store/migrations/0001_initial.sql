@@ -64,8 +64,10 @@ CREATE TABLE journal (
     kind TEXT NOT NULL,
     step TEXT NOT NULL,
     sources TEXT NOT NULL,
+    images TEXT,
     PRIMARY KEY (session_id, rank)
 );
+CREATE INDEX journal_with_images ON journal (session_id, rank) WHERE images IS NOT NULL;
 
 -- Which entries hold copies of a document's passages, so that erasure finds them.
 CREATE TABLE journal_copies (
@@ -90,6 +92,21 @@ CREATE TABLE model_profiles (
     sealed_key BYTEA,
     is_default BIGINT NOT NULL
 );
+
+-- Research
+
+-- A run's prompt, records and answer are in its session's journal. The two are made in one commit.
+CREATE TABLE runs (
+    id TEXT PRIMARY KEY,
+    session_id TEXT NOT NULL UNIQUE
+        REFERENCES sessions (id) ON DELETE CASCADE DEFERRABLE INITIALLY DEFERRED,
+    team_id TEXT NOT NULL,
+    user_id TEXT NOT NULL,
+    tenant_id TEXT,
+    max_iterations BIGINT NOT NULL,
+    created_at BIGINT NOT NULL
+);
+CREATE INDEX runs_by_age ON runs (created_at);
 
 -- Knowledge
 

@@ -31,6 +31,10 @@ pub enum Command {
     Ask(AskOptions),
     /// Talk with an agent, and inspect sessions and checkpoints
     Chat(ChatOptions),
+    /// Answer a scientific question from public databases, with a record of every lookup
+    Research(ResearchOptions),
+    /// Check the installation
+    Doctor(DoctorOptions),
     /// Print a file as Markdown
     Convert { file: PathBuf },
     /// Manage the models that run inside Fred
@@ -64,7 +68,7 @@ pub struct Settings {
     /// Where the embedding model is downloaded from [default: https://huggingface.co]
     #[arg(long, env = "FRED_HUB_URL", value_name = "URL", hide_env_values = true)]
     pub hub_url: Option<Url>,
-    /// Never download anything
+    /// Never download anything, nor ask a science database whose address is not set
     #[arg(long, env = "FRED_OFFLINE", value_parser = BoolishValueParser::new())]
     pub offline: bool,
 }
@@ -141,6 +145,70 @@ pub struct ChatOptions {
     /// The team to act in [default: your personal one]
     #[arg(long, value_name = "ID")]
     pub team: Option<String>,
+    #[command(flatten)]
+    pub client: ClientOptions,
+}
+
+#[derive(Args)]
+#[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
+#[command(disable_help_subcommand = true)]
+pub struct ResearchOptions {
+    #[command(subcommand)]
+    pub command: Option<ResearchCommand>,
+    #[arg(required = true)]
+    pub question: Vec<String>,
+    /// How many model turns it may take, 1 to 200 [default: 30]
+    #[arg(long, value_name = "N")]
+    pub max_iterations: Option<u32>,
+    #[command(flatten)]
+    pub client: ClientOptions,
+}
+
+#[derive(Subcommand)]
+pub enum ResearchCommand {
+    /// Ask questions whose answers are known, and refuse a service that gets them wrong
+    Golden(Box<GoldenOptions>),
+    /// Save a database's reply, and print the `source` of a golden case
+    Capture(Box<CaptureOptions>),
+}
+
+#[derive(Args)]
+pub struct GoldenOptions {
+    /// A YAML file of cases
+    pub cases: PathBuf,
+    /// The stored result to compare with [default: beside CASES, ending in .baseline.json]
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
+    /// Replace the baseline with this run, if it passes
+    #[arg(long)]
+    pub update_baseline: bool,
+    /// Which of the server's models grades the answers [default: the one that gave them]
+    #[arg(long, value_name = "NAME")]
+    pub judge: Option<String>,
+    #[command(flatten)]
+    pub client: ClientOptions,
+}
+
+#[derive(Args)]
+pub struct CaptureOptions {
+    /// The whole address to ask, with no key in it
+    pub endpoint: Url,
+    /// A GraphQL query to post there
+    #[arg(long, value_name = "QUERY")]
+    pub graphql: Option<String>,
+    /// A new file for the reply
+    #[arg(long, value_name = "FILE")]
+    pub save: PathBuf,
+    /// A value that the reply must hold; may be repeated
+    #[arg(long, value_name = "VALUE")]
+    pub expect: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct DoctorOptions {
+    /// Send one fixed lookup to each science database
+    #[arg(long)]
+    pub probe: bool,
     #[command(flatten)]
     pub client: ClientOptions,
 }

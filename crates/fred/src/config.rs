@@ -11,6 +11,7 @@ use etcetera::BaseStrategy;
 use fred_access::AuthMode;
 use fred_inference::ModelSource;
 use fred_llm::ModelSettings;
+use fred_research::{ApiKeys, ResearchSettings, TOKEN_VARIABLE};
 use fred_runtime::{Limits, ModelConfig, ModelSection, secret_variable};
 use fred_store::DataDir;
 use serde::Deserialize;
@@ -30,6 +31,10 @@ pub struct Config {
     pub models: ModelConfig,
     pub limits: Limits,
     pub model_source: ModelSource,
+    pub offline: bool,
+    pub research: ResearchSettings,
+    pub research_keys: ApiKeys,
+    pub research_token: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -45,6 +50,7 @@ struct File {
     model: ModelSection,
     model_profiles: BTreeMap<String, ModelSettings>,
     agents: Limits,
+    research: ResearchSettings,
 }
 
 impl Config {
@@ -74,6 +80,7 @@ impl Config {
             "FRED_DATABASE_URL must start with postgres://; leave it unset to use SQLite"
         );
 
+        let offline = flags.offline || file.offline;
         Ok(Self {
             host: file.host.unwrap_or_else(|| "127.0.0.1".into()),
             port: file.port.unwrap_or(8105),
@@ -82,10 +89,14 @@ impl Config {
             postgres_url,
             models: ModelConfig::new(flags.chat, file.model, file.model_profiles)?,
             limits: file.agents,
-            model_source: ModelSource {
-                folder,
-                hub: (!flags.offline && !file.offline).then_some(hub),
+            model_source: ModelSource { folder, hub: (!offline).then_some(hub) },
+            offline,
+            research: file.research,
+            research_keys: ApiKeys {
+                ncbi: secret_variable("FRED_NCBI_API_KEY"),
+                web_search: secret_variable("FRED_WEB_SEARCH_API_KEY"),
             },
+            research_token: secret_variable(TOKEN_VARIABLE),
         })
     }
 

@@ -44,6 +44,8 @@ fn run() -> Result<ExitCode> {
         Command::Search(options) => block_on(commands::search(options)),
         Command::Ask(options) => block_on(commands::ask(options)),
         Command::Chat(options) => block_on(commands::chat(options)),
+        Command::Research(options) => block_on(commands::research(options)),
+        Command::Doctor(options) => block_on(commands::doctor(options)),
         Command::Models(cli::ModelsCommand::Pull(settings)) => {
             block_on(commands::pull_models(settings))
         }

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 
 SCENARIOS = [
     "echo", "model", "hitl choice", "hitl text", "trace", "error", "think", "markdown", "long",
-    "geo", "document", "approve", "fail", "slow", "tools", "anything else",
+    "files", "geo", "document", "approve", "fail", "slow", "tools", "anything else",
 ]
 NEVER_SENT = {"turn_persisted", "execution_interrupted"}
 

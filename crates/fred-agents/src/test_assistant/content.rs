@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use fred_sdk::{LinkKind, Thought, ThoughtKind, Turn, UiPart, VectorSearchHit};
+use fred_sdk::{Thought, ThoughtKind, Turn, UiPart, VectorSearchHit};
 use serde_json::json;
 use tokio::time::sleep;
 
@@ -65,10 +65,5 @@ pub(super) fn geo(turn: &mut dyn Turn) {
     ];
     let geojson = json!({ "type": "FeatureCollection", "features": features });
     turn.show(UiPart::Geo { geojson, popup_property: Some("name".into()), fit_bounds: true });
-    turn.show(UiPart::Link {
-        href: "/openapi.json".into(),
-        title: "The API's description".into(),
-        kind: LinkKind::Open,
-    });
     turn.say("Here are two points and a polygon.");
 }

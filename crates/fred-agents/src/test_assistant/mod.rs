@@ -2,18 +2,20 @@
 //! The start of the question picks the scenario.
 
 mod content;
+mod files;
 mod pauses;
 mod tools;
 
 use std::time::Duration;
 
-use fred_sdk::{FieldSpec, FieldType, Graph, Prompt, Template, Turn, TurnError, async_trait};
+use fred_research::Workspaces;
+use fred_sdk::{FieldSpec, FieldType, Graph, Prompt, Template, Tool, Turn, TurnError, async_trait};
 use tokio::time::sleep;
 
 use self::tools::TestTools;
 use crate::document_tools::Library;
 
-const SCENARIOS: [(&str, Node, &str); 15] = [
+const SCENARIOS: [(&str, Node, &str); 16] = [
     ("echo", Node::Echo, "repeats the question"),
     ("model", Node::Model, "asks the chat model, if there is one"),
     ("hitl choice", Node::HitlChoice, "pauses on three choices"),
@@ -23,7 +25,8 @@ const SCENARIOS: [(&str, Node, &str); 15] = [
     ("think", Node::Think, "has a thought in each phase"),
     ("markdown", Node::Markdown, "writes rich Markdown, split inside a fence"),
     ("long", Node::Long, "streams 30 sentences slowly"),
-    ("geo", Node::Geo, "shows a map and a link"),
+    ("files", Node::Files, "writes the rest of the question to a file, and links to it"),
+    ("geo", Node::Geo, "shows a map"),
     ("document", Node::Document, "searches your documents, and asks whether to keep the sources"),
     ("approve", Node::Approve, "calls a tool that needs approval"),
     ("slow", Node::Slow, "calls a tool that takes a minute"),
@@ -31,7 +34,10 @@ const SCENARIOS: [(&str, Node, &str); 15] = [
     ("fail", Node::Fail, "ends the turn with an error"),
 ];
 
-pub(crate) struct TestAssistant(TestTools);
+pub(crate) struct TestAssistant {
+    tools: TestTools,
+    file_tools: Vec<Tool>,
+}
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Node {
@@ -45,6 +51,7 @@ pub(crate) enum Node {
     Think,
     Markdown,
     Long,
+    Files,
     Geo,
     Document,
     Approve,
@@ -64,8 +71,8 @@ pub(crate) struct State {
 }
 
 impl TestAssistant {
-    pub fn new(library: &Library) -> Self {
-        Self(TestTools::new(library))
+    pub fn new(library: &Library, workspaces: &Workspaces) -> Self {
+        Self { tools: TestTools::new(library), file_tools: workspaces.tools() }
     }
 }
 
@@ -133,11 +140,12 @@ impl Graph for TestAssistant {
             Node::Think => content::think(turn).await,
             Node::Markdown => content::markdown(turn).await,
             Node::Long => content::long(turn).await,
+            Node::Files => files::files(&self.file_tools, &state.argument, turn).await?,
             Node::Geo => content::geo(turn),
-            Node::Document => self.0.document(&state.argument, turn).await?,
-            Node::Approve => self.0.approve(turn).await,
-            Node::Slow => self.0.slow(turn).await?,
-            Node::Tools => self.0.react(turn).await?,
+            Node::Document => self.tools.document(&state.argument, turn).await?,
+            Node::Approve => self.tools.approve(turn).await,
+            Node::Slow => self.tools.slow(turn).await?,
+            Node::Tools => self.tools.react(turn).await?,
             Node::Help => self.help(turn),
             Node::Finalize => self.finalize(state, turn),
         }

@@ -45,6 +45,7 @@ impl TestTools {
         let found =
             turn.call_tool(&self.search, json!({ "question": question, "top_k": 3 })).await?;
         let count = found.sources.len();
+        turn.cite(found.sources);
         let choices = [("confirm", "Keep them"), ("discard", "Discard them")];
         let request = HumanInputRequest::choice(
             format!("Keep the passages that were found ({count})?"),
@@ -57,8 +58,8 @@ impl TestTools {
         {
             let markers: String = (1..=count).map(|number| format!(" [{number}]")).collect();
             turn.say(&format!("The passages are kept.{markers}"));
-            turn.cite(found.sources);
         } else {
+            turn.cite(Vec::new());
             turn.say("The passages are discarded.");
         }
         Ok(())

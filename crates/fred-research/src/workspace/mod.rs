@@ -1,6 +1,7 @@
 //! A folder for each session, which its tools cannot leave or overfill.
 
 mod folder;
+mod link;
 mod path;
 mod tools;
 

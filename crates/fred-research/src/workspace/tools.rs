@@ -2,12 +2,12 @@
 
 use std::io::{self, ErrorKind};
 
-use fred_sdk::{ErrorClass, Tool, ToolContext, ToolError, ToolOutput, ToolResult};
+use fred_sdk::{ErrorClass, Tool, ToolContext, ToolError, ToolOutput, ToolResult, TurnContext};
 use futures_util::{FutureExt, future::BoxFuture};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{FilePath, Folder, Workspaces};
+use super::{FilePath, Folder, Workspaces, link};
 use crate::{arguments, record::Record};
 
 const PAGE_CHARS: usize = 20_000;
@@ -70,7 +70,7 @@ pub(super) fn all(workspaces: &Workspaces) -> Vec<Tool> {
 /// Runs `work` in the folder of the session that calls.
 fn confined<A: Send + 'static>(
     workspaces: &Workspaces,
-    work: fn(&Folder, A) -> io::Result<ToolOutput>,
+    work: fn(&Folder, &TurnContext, A) -> io::Result<ToolOutput>,
 ) -> impl Fn(ToolContext, A) -> BoxFuture<'static, ToolResult> + use<A> {
     let workspaces = workspaces.clone();
     move |context, arguments| {
@@ -82,8 +82,9 @@ fn confined<A: Send + 'static>(
                     "a turn with no session has no workspace",
                 )
             })?;
+            let turn = context.turn.clone();
             workspaces
-                .in_folder(session_id, move |folder| work(folder, arguments))
+                .in_folder(session_id, move |folder| work(folder, &turn, arguments))
                 .await
                 .map_err(classified)
         }
@@ -91,7 +92,7 @@ fn confined<A: Send + 'static>(
     }
 }
 
-fn read(folder: &Folder, Read { path, offset }: Read) -> io::Result<ToolOutput> {
+fn read(folder: &Folder, _: &TurnContext, Read { path, offset }: Read) -> io::Result<ToolOutput> {
     let path = FilePath::new(&path)?;
     let text = read_text(folder, &path)?;
     let offset = offset.unwrap_or_default();
@@ -101,23 +102,31 @@ fn read(folder: &Folder, Read { path, offset }: Read) -> io::Result<ToolOutput> 
     Ok(described(&path, &text).with("next_offset", next_offset).with_exact("content", page).ok())
 }
 
-fn write(folder: &Folder, Write { path, content }: Write) -> io::Result<ToolOutput> {
-    save(folder, &FilePath::new(&path)?, &content)
+fn write(
+    folder: &Folder,
+    turn: &TurnContext,
+    Write { path, content }: Write,
+) -> io::Result<ToolOutput> {
+    save(folder, turn, &FilePath::new(&path)?, &content)
 }
 
-fn edit(folder: &Folder, Edit { path, old_text, new_text }: Edit) -> io::Result<ToolOutput> {
+fn edit(
+    folder: &Folder,
+    turn: &TurnContext,
+    Edit { path, old_text, new_text }: Edit,
+) -> io::Result<ToolOutput> {
     let path = FilePath::new(&path)?;
     let text = read_text(folder, &path)?;
     let problem = match (text.find(&old_text), text.rfind(&old_text)) {
         _ if old_text.is_empty() => "old_text is empty; to replace a whole file, use write_file",
         (None, _) => "old_text is not in the file; read the file and copy the passage exactly",
         (first, last) if first != last => "old_text occurs more than once; include more around it",
-        _ => return save(folder, &path, &text.replacen(&old_text, &new_text, 1)),
+        _ => return save(folder, turn, &path, &text.replacen(&old_text, &new_text, 1)),
     };
     Err(io::Error::new(ErrorKind::InvalidInput, problem))
 }
 
-fn list(folder: &Folder, List {}: List) -> io::Result<ToolOutput> {
+fn list(folder: &Folder, _: &TurnContext, List {}: List) -> io::Result<ToolOutput> {
     let files = folder.list()?;
     Ok(match files.is_empty() {
         true => Record::default().nothing("The workspace holds no files."),
@@ -130,9 +139,15 @@ fn read_text(folder: &Folder, path: &FilePath) -> io::Result<String> {
         .map_err(|_| io::Error::new(ErrorKind::InvalidData, "the file is not UTF-8 text"))
 }
 
-fn save(folder: &Folder, path: &FilePath, text: &str) -> io::Result<ToolOutput> {
+fn save(
+    folder: &Folder,
+    turn: &TurnContext,
+    path: &FilePath,
+    text: &str,
+) -> io::Result<ToolOutput> {
     folder.write(path, text.as_bytes())?;
-    Ok(described(path, text).ok())
+    let ui_parts = Vec::from_iter(link::download(turn, path));
+    Ok(ToolOutput { ui_parts, ..described(path, text).ok() })
 }
 
 fn described(path: &FilePath, text: &str) -> Record {

@@ -10,7 +10,7 @@ use utoipa::ToSchema;
 
 use super::{Limit, sessions::Deleted};
 use crate::{
-    Runtime,
+    ChatId, Runtime,
     journal::{Checkpoint, CheckpointStats, CheckpointThread},
 };
 
@@ -48,12 +48,12 @@ pub(super) async fn checkpoint_stats(
     responses((status = 200, body = SessionCheckpoints)))]
 pub(super) async fn list_checkpoints(
     State(runtime): State<Arc<Runtime>>,
-    Path(session_id): Path<String>,
+    Path(session_id): Path<ChatId>,
     scope: Scope,
 ) -> Result<Json<SessionCheckpoints>, ApiError> {
     let checkpoints =
         runtime.journal.checkpoints(&scope, &session_id).await.map_err(ApiError::internal)?;
-    Ok(Json(SessionCheckpoints { session_id, checkpoints }))
+    Ok(Json(SessionCheckpoints { session_id: session_id.into(), checkpoints }))
 }
 
 /// Make agents forget a session so far; its history stays
@@ -61,7 +61,7 @@ pub(super) async fn list_checkpoints(
     responses((status = 200, body = Deleted)))]
 pub(super) async fn delete_checkpoints(
     State(runtime): State<Arc<Runtime>>,
-    Path(session_id): Path<String>,
+    Path(session_id): Path<ChatId>,
     scope: Scope,
 ) -> Result<Json<Deleted>, ApiError> {
     Ok(Json(Deleted { deleted: runtime.journal.delete_checkpoints(&scope, &session_id).await? }))

@@ -9,7 +9,7 @@ use fred_sdk::ChatMessage;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::Runtime;
+use crate::{ChatId, Runtime};
 
 #[derive(Serialize, ToSchema)]
 pub(super) struct Deleted {
@@ -30,7 +30,7 @@ pub(super) async fn list_sessions(
     params(("session_id" = String, Path), TeamQuery), responses((status = 200, body = Vec<ChatMessage>)))]
 pub(super) async fn list_messages(
     State(runtime): State<Arc<Runtime>>,
-    Path(session_id): Path<String>,
+    Path(session_id): Path<ChatId>,
     scope: Scope,
 ) -> Result<Json<Vec<ChatMessage>>, ApiError> {
     runtime.journal.history(&scope, &session_id).await.map(Json).map_err(ApiError::internal)
@@ -41,11 +41,9 @@ pub(super) async fn list_messages(
     params(("session_id" = String, Path), TeamQuery), responses((status = 200, body = Deleted)))]
 pub(super) async fn delete_session(
     State(runtime): State<Arc<Runtime>>,
-    Path(session_id): Path<String>,
+    Path(session_id): Path<ChatId>,
     scope: Scope,
 ) -> Result<Json<Deleted>, ApiError> {
-    runtime.cancel(&scope, &session_id).await.map_err(ApiError::internal)?;
-    let deleted =
-        runtime.journal.delete_session(&scope, &session_id).await.map_err(ApiError::internal)?;
+    let deleted = runtime.delete_session(&scope, &session_id).await.map_err(ApiError::internal)?;
     Ok(Json(Deleted { deleted }))
 }

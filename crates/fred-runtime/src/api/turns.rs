@@ -14,7 +14,7 @@ use futures_util::{Stream, StreamExt};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::{Runtime, engine::events, error::RuntimeError, feed::Frame};
+use crate::{ChatId, Runtime, engine::events, error::RuntimeError, feed::Frame};
 
 /// Ask, or answer a pause, and stream the turn's events
 ///
@@ -34,7 +34,7 @@ pub(super) async fn execute_stream(
     }
     let scope = runtime.access.scope(&caller, request.question.context.team_id.as_deref()).await?;
     let session_id = request.session_id.ok_or(RuntimeError::ResumeWithoutSession)?;
-    attach(State(runtime), Path(session_id), scope, LastEventId(after)).await
+    reattach(&runtime, &scope, &session_id, after).await
 }
 
 /// Ask, or answer a pause, and wait for the turn's last event
@@ -62,11 +62,20 @@ pub(super) async fn execute(
         (status = 204, description = "Nothing follows")))]
 pub(super) async fn attach(
     State(runtime): State<Arc<Runtime>>,
-    Path(session_id): Path<String>,
+    Path(session_id): Path<ChatId>,
     scope: Scope,
     LastEventId(after): LastEventId,
 ) -> Result<Response, ApiError> {
-    let frames = runtime.attach(&scope, &session_id, after).await.map_err(ApiError::internal)?;
+    reattach(&runtime, &scope, &session_id, after).await
+}
+
+async fn reattach(
+    runtime: &Runtime,
+    scope: &Scope,
+    session_id: &str,
+    after: Option<i64>,
+) -> Result<Response, ApiError> {
+    let frames = runtime.attach(scope, session_id, after).await.map_err(ApiError::internal)?;
     Ok(frames.map_or_else(|| StatusCode::NO_CONTENT.into_response(), respond))
 }
 
@@ -81,7 +90,7 @@ pub(super) struct Cancellation {
     params(("session_id" = String, Path), TeamQuery), responses((status = 200, body = Cancellation)))]
 pub(super) async fn cancel(
     State(runtime): State<Arc<Runtime>>,
-    Path(session_id): Path<String>,
+    Path(session_id): Path<ChatId>,
     scope: Scope,
 ) -> Result<Json<Cancellation>, ApiError> {
     let cancelled = runtime.cancel(&scope, &session_id).await.map_err(ApiError::internal)?;

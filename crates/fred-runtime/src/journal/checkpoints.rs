@@ -71,6 +71,7 @@ impl Journal {
                     SUM(octet_length(j.step) + octet_length(j.sources)) AS checkpoint_bytes_total
              FROM (SELECT id, first_checkpoint FROM sessions
                    WHERE user_id = $1 AND team_id = $2 AND deleted_at IS NULL AND first_checkpoint < next_rank
+                     AND id NOT LIKE '%:%'
                    ORDER BY updated_at DESC LIMIT $3) AS s
              JOIN journal j ON j.session_id = s.id AND j.rank >= s.first_checkpoint
              GROUP BY s.id ORDER BY latest_created_at DESC",

@@ -2,7 +2,7 @@
 
 use fred_access::Action;
 use fred_sdk::{
-    FinishReason, HumanAnswer, HumanInputRequest, Image, Reply, RuntimeContext, Thought,
+    FinishReason, HumanAnswer, HumanInputRequest, Image, Message, Reply, RuntimeContext, Thought,
     ThoughtSource, TokenUsage, ToolCall, UiPart, VectorSearchHit,
 };
 use fred_store::{JsonText, Millis};
@@ -38,6 +38,10 @@ pub(crate) enum Step {
     },
     /// Kept only when a tool call or a pause follows; otherwise the answer says all of it.
     ModelCall(ModelCall),
+    /// The conversation that a client brought with its question. Kept only if the turn pauses.
+    Given {
+        messages: Vec<Message>,
+    },
     ToolCall(ToolCall),
     ToolResult(CallResult),
     NodeError {
@@ -67,11 +71,15 @@ pub(crate) enum Step {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Question {
     pub text: String,
+    /// Stored apart: they are large, and seldom needed again.
+    #[serde(skip)]
     pub images: Vec<Image>,
     pub agent_id: String,
     pub context: RuntimeContext,
     /// Without its secrets.
     pub tuning: Map<String, Value>,
+    /// The secret fields that were given, which a resuming request must give again.
+    pub secret_keys: Vec<String>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -83,10 +91,13 @@ pub(crate) struct ModelCall {
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct ModelWork {
-    /// `None` when the agent wrote the text itself.
+    /// `None` when none was asked.
     pub model: Option<String>,
     pub usage: Option<TokenUsage>,
     pub finish_reason: FinishReason,
+    pub replies: usize,
+    /// Whether any reply went into the answer, and was not an aside.
+    pub has_spoken: bool,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -103,6 +114,8 @@ pub enum FailureReason {
     Interrupted,
     Cancelled,
     TimedOut,
+    /// An errand had none to ask.
+    NoModel,
     AuthorityLost,
     /// A pause passed its deadline, or the user asked something else.
     Unanswered,
@@ -121,6 +134,22 @@ impl FailureReason {
     }
 }
 
+impl Failure {
+    pub(crate) fn cancelled() -> Self {
+        FailureReason::Cancelled.saying("This answer was cancelled.")
+    }
+
+    pub(crate) fn interrupted() -> Self {
+        FailureReason::Interrupted
+            .saying("This answer was interrupted because Fred stopped. Ask again.")
+    }
+
+    pub(super) fn unanswered() -> Self {
+        FailureReason::Unanswered
+            .saying("The agent's question got no answer, which counts as a refusal.")
+    }
+}
+
 impl From<Step> for Entry {
     fn from(step: Step) -> Self {
         Self { step, sources: Vec::new() }
@@ -135,6 +164,7 @@ impl Step {
             Self::Thought { .. } => "thought",
             Self::Remark { .. } => "remark",
             Self::ModelCall(_) => "model_call",
+            Self::Given { .. } => "given",
             Self::ToolCall(_) => "tool_call",
             Self::ToolResult(_) => "tool_result",
             Self::NodeError { .. } => "node_error",
@@ -147,6 +177,13 @@ impl Step {
 
     pub fn ends_turn(&self) -> bool {
         matches!(self, Self::Answer { .. } | Self::Failure(_))
+    }
+
+    pub(super) fn images(&self) -> Option<&[Image]> {
+        match self {
+            Self::Question(question) if !question.images.is_empty() => Some(&question.images),
+            _ => None,
+        }
     }
 
     pub fn is_pause(&self) -> bool {
@@ -172,6 +209,18 @@ pub(super) fn checkpoint_id(exchange_id: &str, rank: i64) -> String {
     format!("{exchange_id}.{rank}")
 }
 
+impl FromRow<'_, AnyRow> for Step {
+    fn from_row(row: &AnyRow) -> sqlx::Result<Self> {
+        let JsonText(mut step) = row.try_get("step")?;
+        if let (Self::Question(question), Some(JsonText(images))) =
+            (&mut step, row.try_get("images")?)
+        {
+            question.images = images;
+        }
+        Ok(step)
+    }
+}
+
 impl FromRow<'_, AnyRow> for StoredEntry {
     fn from_row(row: &AnyRow) -> sqlx::Result<Self> {
         Ok(Self {
@@ -179,7 +228,7 @@ impl FromRow<'_, AnyRow> for StoredEntry {
             exchange_id: row.try_get("exchange_id")?,
             created_at: row.try_get("created_at")?,
             entry: Entry {
-                step: row.try_get::<JsonText<_>, _>("step")?.0,
+                step: Step::from_row(row)?,
                 sources: row.try_get::<JsonText<_>, _>("sources")?.0,
             },
         })

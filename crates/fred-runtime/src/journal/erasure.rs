@@ -88,7 +88,7 @@ impl ErasureHook for Journal {
 
 async fn rewrite(tx: &mut Tx, scope: &Scope, session_id: &str, rank: i64) -> sqlx::Result<()> {
     let stored = sqlx::query_as(
-        "SELECT rank, exchange_id, created_at, step, sources FROM journal WHERE session_id = $1 AND rank = $2",
+        "SELECT rank, exchange_id, created_at, step, sources, images FROM journal WHERE session_id = $1 AND rank = $2",
     );
     let stored = stored.bind(session_id).bind(rank).fetch_optional(&mut **tx).await?;
     let Some(StoredEntry { mut entry, .. }) = stored else { return Ok(()) };
@@ -103,7 +103,7 @@ async fn rewrite(tx: &mut Tx, scope: &Scope, session_id: &str, rank: i64) -> sql
     Ok(())
 }
 
-/// Removes from `entry` what it copied from erased documents. A model's own words stay.
+/// Removes from `entry` what it copied from erased documents. A model's finished answer stays.
 pub(super) async fn blank_erased(
     tx: &mut Tx,
     scope: &Scope,
@@ -128,11 +128,19 @@ pub(super) async fn blank_erased(
         let uid = std::mem::take(&mut source.uid);
         *source = VectorSearchHit { uid, title: ERASED_TITLE.into(), ..Default::default() };
     }
-    if let Step::ToolResult(CallResult { content: text, .. })
-    | Step::Remark { text }
-    | Step::Answer { text, work: ModelWork { model: None, .. }, .. } = &mut entry.step
-    {
-        ERASED_TEXT.clone_into(text);
+    match &mut entry.step {
+        Step::ToolResult(CallResult { content: text, ui_parts, .. })
+        | Step::Answer { text, ui_parts, work: ModelWork { has_spoken: false, .. } } => {
+            ERASED_TEXT.clone_into(text);
+            ui_parts.clear();
+        }
+        Step::Answer { ui_parts, .. } => ui_parts.clear(),
+        Step::Pause { request, ui_parts } => {
+            ERASED_TEXT.clone_into(&mut request.question);
+            ui_parts.clear();
+        }
+        Step::Remark { text } => ERASED_TEXT.clone_into(text),
+        _ => {}
     }
     Ok(())
 }

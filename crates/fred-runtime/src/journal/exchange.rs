@@ -6,9 +6,7 @@ use fred_access::{Scope, audit};
 use fred_sdk::{ErrorClass, ToolCall, ToolError};
 use fred_store::{JsonText, Millis, Tx, new_id};
 
-use super::{
-    Entry, Failure, FailureReason, Journal, Run, Step, entry::checkpoint_id, erasure::blank_erased,
-};
+use super::{Entry, Failure, Journal, Run, Step, entry::checkpoint_id, erasure::blank_erased};
 use crate::error::RuntimeError;
 
 pub(crate) const LEASE_TIME: Duration = Duration::from_secs(60);
@@ -26,7 +24,20 @@ pub(crate) struct Exchange {
     pub(super) earlier_ranks: Range<i64>,
     next_rank: i64,
     is_paused: bool,
-    open_calls: Vec<(ToolCall, Millis)>,
+    open_calls: Vec<OpenCall>,
+}
+
+/// A tool call that has no result yet.
+struct OpenCall {
+    call: ToolCall,
+    since: Millis,
+    progress: Progress,
+}
+
+enum Progress {
+    Waiting,
+    Running,
+    Unknown,
 }
 
 impl Journal {
@@ -38,22 +49,35 @@ impl Journal {
         question: &mut Entry,
     ) -> Result<Exchange, RuntimeError> {
         self.dir.ensure_room()?;
-        match (self.begin_if_idle(scope, session_id, question).await, session_id) {
+        let tx = self.db.write().await?;
+        match (self.begin_if_idle(tx, scope, session_id, question).await, session_id) {
             (Err(RuntimeError::SessionBusy), Some(id)) if self.refuse_pause(scope, id).await? => {
-                self.begin_if_idle(scope, session_id, question).await
+                self.begin_if_idle(self.db.write().await?, scope, session_id, question).await
             }
             (outcome, _) => outcome,
         }
     }
 
+    /// Stores the question of a new session in one commit with what `tx` already holds.
+    pub(crate) async fn begin_with(
+        &self,
+        tx: Tx,
+        scope: &Scope,
+        session_id: &str,
+        question: &mut Entry,
+    ) -> Result<Exchange, RuntimeError> {
+        self.dir.ensure_room()?;
+        self.begin_if_idle(tx, scope, Some(session_id), question).await
+    }
+
     async fn begin_if_idle(
         &self,
+        mut tx: Tx,
         scope: &Scope,
         session_id: Option<&str>,
         question: &mut Entry,
     ) -> Result<Exchange, RuntimeError> {
         let id = new_id();
-        let mut tx = self.db.write().await?;
         let earlier_ranks = match session_id {
             Some(session_id) => take_lease(&mut tx, scope, session_id, &id).await?,
             None => 0..0,
@@ -109,21 +133,30 @@ impl Exchange {
 
     /// A result for each open call, since a model refuses a call without one; then the failure.
     pub fn closing(&self, failure: Failure) -> Vec<Entry> {
-        let result = Err(match self.is_paused {
-            true => {
-                ToolError::new(ErrorClass::Refused, "this call was not approved, and did not run")
-            }
-            false => ToolError::new(
-                ErrorClass::Interrupted,
-                "the turn ended before this call did; if it changes something, check whether it has",
-            ),
-        });
-        let is_timed = !self.is_paused && failure.reason != FailureReason::Interrupted;
-        let results = self.open_calls.iter().map(|(call, started_at)| {
-            let duration = if is_timed { started_at.elapsed() } else { Duration::ZERO };
-            Run { duration, ..Run::of_no_length(*started_at) }.into_entry(call, &result)
-        });
+        let results = self.open_calls.iter().map(|OpenCall { call, since, progress }| {
+    let not_run = (ErrorClass::Refused, "the turn ended before this call began, so it did not run");
+    let cut_short = (ErrorClass::Interrupted, "the turn ended before this call did; if it changes something, check whether it has");
+    let ((class, message), duration) = match progress {
+        Progress::Waiting => (not_run, Duration::ZERO),
+        Progress::Running => (cut_short, since.elapsed()),
+        Progress::Unknown => (cut_short, Duration::ZERO),
+    };
+    Run { duration, ..Run::of_no_length(*since) }.into_entry(call, &Err(ToolError::new(class, message)))
+});
         results.chain([Step::Failure(failure).into()]).collect()
+    }
+
+    pub fn note_start(&mut self, call_id: &str) {
+        for open in self.open_calls.iter_mut().filter(|open| open.call.id == call_id) {
+            (open.since, open.progress) = (Millis::now(), Progress::Running);
+        }
+    }
+
+    /// Only the process that ran the turn knew which of its calls had begun.
+    pub(super) fn note_owner_lost(&mut self) {
+        if !self.is_paused {
+            self.open_calls.iter_mut().for_each(|open| open.progress = Progress::Unknown);
+        }
     }
 
     /// Takes note of a step that is now stored.
@@ -131,12 +164,15 @@ impl Exchange {
         self.next_rank += 1;
         self.is_paused = step.is_pause();
         match step {
-            Step::ToolCall(call) => self.open_calls.push((call.clone(), time)),
+            Step::ToolCall(call) => self.open_calls.push(OpenCall {
+                call: call.clone(),
+                since: time,
+                progress: Progress::Waiting,
+            }),
             Step::ToolResult(result) => {
-                self.open_calls.retain(|(call, _)| call.id != result.call_id)
+                self.open_calls.retain(|open| open.call.id != result.call_id)
             }
-            // Approved calls start now.
-            Step::Response { .. } => self.open_calls.iter_mut().for_each(|call| call.1 = time),
+
             _ => {}
         }
     }
@@ -174,8 +210,8 @@ impl Exchange {
         }
         blank_erased(tx, &self.scope, entry).await?;
         sqlx::query(
-            "INSERT INTO journal (session_id, rank, exchange_id, created_at, kind, step, sources)
-             VALUES ($1, $2, $3, $4, $5, $6, $7)",
+            "INSERT INTO journal (session_id, rank, exchange_id, created_at, kind, step, sources, images)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8)",
         )
         .bind(session_id)
         .bind(rank)
@@ -184,6 +220,7 @@ impl Exchange {
         .bind(entry.step.kind())
         .bind(JsonText(&entry.step))
         .bind(JsonText(&entry.sources))
+.bind(entry.step.images().map(JsonText))
         .execute(&mut **tx)
         .await?;
 

@@ -8,6 +8,7 @@ mod exchange;
 mod read;
 mod record;
 mod recovery;
+mod report;
 mod views;
 
 use std::time::Duration;
@@ -20,7 +21,9 @@ pub(crate) use entry::{Entry, ModelCall, ModelWork, Question, Step, StoredEntry}
 pub use entry::{Failure, FailureReason};
 pub(crate) use exchange::{Exchange, LEASE_TIME};
 pub(crate) use read::{MAX_RECALLED_STEPS, Past};
-pub(crate) use record::{CallResult, Run};
+pub(crate) use record::Run;
+pub use record::{CallResult, ToolRecord};
+pub use report::{ReportedAnswer, ReportedCall, SessionState, TurnReport};
 
 #[derive(Clone)]
 pub struct Journal {

@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use fred_access::Scope;
 use fred_sdk::ChatMessage;
-use fred_store::JsonText;
-use futures_util::{Stream, TryStreamExt};
+
+use futures_util::Stream;
 
 use super::{Exchange, Journal, Step, StoredEntry};
+use crate::request::MAX_IMAGES;
 
 /// Bounds what is read of a long session for a model with a vast context.
 pub(crate) const MAX_RECALLED_STEPS: usize = 4000;
@@ -20,10 +21,11 @@ pub(crate) struct Past {
 }
 
 impl Journal {
-    /// The most recently used first.
+    /// Chats only, the most recently used first.
     pub(crate) async fn session_ids(&self, scope: &Scope) -> sqlx::Result<Vec<String>> {
         sqlx::query_scalar(
             "SELECT id FROM sessions WHERE user_id = $1 AND team_id = $2 AND deleted_at IS NULL
+               AND id NOT LIKE '%:%'
              ORDER BY updated_at DESC",
         )
         .bind(scope.user_id())
@@ -57,7 +59,7 @@ impl Journal {
         rank: Option<i64>,
     ) -> sqlx::Result<Vec<StoredEntry>> {
         sqlx::query_as(
-            "SELECT j.rank, j.exchange_id, j.created_at, j.step, j.sources
+            "SELECT j.rank, j.exchange_id, j.created_at, j.step, j.sources, j.images
              FROM sessions s JOIN journal j ON j.session_id = s.id
              WHERE s.id = $1 AND s.user_id = $2 AND s.team_id = $3 AND s.deleted_at IS NULL
                AND j.rank >= COALESCE($4, (
@@ -81,10 +83,14 @@ impl Exchange {
 }
 
 impl Past {
-    /// The steps that make a model's messages, the newest first.
+    /// The steps that make a model's messages, the newest first. Images are read for one question
+    /// more than a request can hold, which shows whether any are left out.
     pub fn steps(&self, with_tools: bool) -> impl Stream<Item = sqlx::Result<Step>> + Unpin {
-        sqlx::query_scalar(
-            "SELECT step FROM journal
+        sqlx::query_as(
+            "SELECT step, CASE WHEN rank IN (
+                      SELECT rank FROM journal WHERE session_id = $1 AND rank < $3 AND images IS NOT NULL
+                      ORDER BY rank DESC LIMIT $6) THEN images END AS images
+             FROM journal
              WHERE session_id = $1 AND rank >= $2 AND rank < $3
                AND (kind IN ('question', 'remark', 'pause', 'response', 'answer', 'failure')
                     OR ($4 = 1 AND kind IN ('model_call', 'tool_result')))
@@ -95,7 +101,7 @@ impl Past {
         .bind(self.ranks.end)
         .bind(i64::from(with_tools))
         .bind(MAX_RECALLED_STEPS as i64)
-        .fetch(self.journal.db.read())
-        .map_ok(|JsonText(step)| step)
+        .bind(MAX_IMAGES as i64 + 1)
+.fetch(self.journal.db.read())
     }
 }

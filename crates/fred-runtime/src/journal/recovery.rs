@@ -4,11 +4,8 @@ use fred_access::{RecordedScope, Scope};
 use fred_store::Millis;
 use futures_util::future::try_join_all;
 
-use super::{Exchange, Failure, FailureReason, Journal, LEASE_TIME, StoredEntry};
+use super::{Exchange, Failure, Journal, LEASE_TIME, StoredEntry};
 use crate::error::RuntimeError;
-
-const INTERRUPTED: &str = "This answer was interrupted because Fred stopped. Ask again.";
-const UNANSWERED: &str = "The agent's question got no answer, which counts as a refusal.";
 
 #[derive(sqlx::FromRow)]
 struct OverdueSession {
@@ -37,6 +34,7 @@ impl Journal {
         let id = first.exchange_id.clone();
         let mut exchange = Exchange::new(self, scope, id, Some(session_id), earlier_ranks);
         entries.iter().for_each(|stored| exchange.follow(&stored.entry.step, stored.created_at));
+        exchange.note_owner_lost();
         Ok(Some((exchange, entries)))
     }
 
@@ -59,7 +57,8 @@ impl Journal {
     }
 
     pub(super) async fn refuse_pause(&self, scope: &Scope, session_id: &str) -> sqlx::Result<bool> {
-        self.close(scope, session_id, |exchange| exchange.is_paused().then(unanswered)).await
+        self.close(scope, session_id, |exchange| exchange.is_paused().then(Failure::unanswered))
+            .await
     }
 
     /// Runs until dropped.
@@ -83,16 +82,12 @@ impl Journal {
         .fetch_all(self.db.read())
         .await?;
         let verdict = |exchange: &Exchange| match exchange.is_paused() {
-            true => Some(unanswered()),
-            false => Some(FailureReason::Interrupted.saying(INTERRUPTED)),
+            true => Some(Failure::unanswered()),
+            false => Some(Failure::interrupted()),
         };
         let closings = overdue.into_iter().map(|session| async move {
             self.close(&session.scope.resume(), &session.id, verdict).await
         });
         try_join_all(closings).await.map(drop)
     }
-}
-
-fn unanswered() -> Failure {
-    FailureReason::Unanswered.saying(UNANSWERED)
 }

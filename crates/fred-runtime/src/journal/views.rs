@@ -12,7 +12,9 @@ impl Entry {
     pub fn into_events(self) -> Vec<EventKind> {
         let Self { step, sources } = self;
         vec![match step {
-            Step::Question(_) | Step::Response { .. } | Step::ModelCall(_) => return Vec::new(),
+            Step::Question(_) | Step::Response { .. } | Step::ModelCall(_) | Step::Given { .. } => {
+                return Vec::new();
+            }
             Step::Notice { text } => {
                 EventKind::Status { status: EventKind::NOTICE.into(), detail: Some(text) }
             }
@@ -73,7 +75,7 @@ impl StoredEntry {
         let mut metadata = MessageMetadata { sources: self.entry.sources, ..Default::default() };
         let mut images = Vec::new();
         let (role, channel, part) = match self.entry.step {
-            Step::ModelCall(_) => return None,
+            Step::ModelCall(_) | Step::Given { .. } => return None,
             Step::Remark { text } if text.trim().is_empty() => return None,
             // The tool call that follows says as much.
             Step::Thought { thought, .. } if thought.phase == ThoughtKind::ToolUse => return None,
@@ -144,6 +146,6 @@ impl StoredEntry {
 }
 
 /// Clients expect an object, whatever a model wrote.
-fn as_object(arguments: Value) -> Value {
+pub(super) fn as_object(arguments: Value) -> Value {
     if arguments.is_object() { arguments } else { json!({ "unparsed": arguments }) }
 }

@@ -12,6 +12,7 @@ use std::{
 use fred_llm::{ChatModel, ModelSettings, SettingsError};
 use fred_store::{DataLock, Db, Vault};
 use tokio::sync::Mutex;
+use url::Url;
 
 pub use config::{ModelConfig, ModelFlags, ModelSection, secret_variable};
 pub(crate) use routes::routes;
@@ -135,4 +136,13 @@ impl Profile {
         let model = fred_llm::connect(&settings, api_key.as_deref())?;
         Ok(Self { id: id.into(), settings, model, is_saved: false, api_key })
     }
+}
+
+/// Some servers take a key in the query, so only the parameter that Azure needs stays there.
+fn without_secrets(url: &Url) -> Url {
+    let mut plain = url.clone();
+    let _ = (plain.set_username(""), plain.set_password(None));
+    let mut parameters = url.query().into_iter().flat_map(|query| query.split('&'));
+    plain.set_query(parameters.find(|parameter| parameter.starts_with("api-version=")));
+    plain
 }

@@ -10,7 +10,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
-use super::{Catalog, Profile, store::ProfileChange};
+use super::{Catalog, Profile, store::ProfileChange, without_secrets};
 use crate::{Runtime, error::RuntimeError};
 
 pub(crate) fn routes() -> OpenApiRouter<Arc<Runtime>> {
@@ -116,8 +116,8 @@ async fn delete_profile(
 
 impl Catalog {
     fn describe(&self, profile: &Profile) -> ModelProfile {
-        let mut settings = profile.settings.clone();
-        let _ = (settings.url.set_username(""), settings.url.set_password(None));
+        let url = without_secrets(&profile.settings.url);
+        let settings = ModelSettings { url, ..profile.settings.clone() };
         ModelProfile {
             id: profile.id.clone(),
             settings,

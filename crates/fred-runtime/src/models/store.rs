@@ -6,7 +6,7 @@ use fred_store::{Db, JsonText, Vault};
 use serde::Deserialize;
 use utoipa::ToSchema;
 
-use super::{Catalog, Models, Profile};
+use super::{Catalog, Models, Profile, without_secrets};
 use crate::error::RuntimeError;
 
 #[derive(Deserialize, ToSchema)]
@@ -15,8 +15,9 @@ pub(super) struct ProfileChange {
     settings: ModelSettings,
     /// If absent, the stored key stays, unless the URL changes. An empty one removes it.
     api_key: Option<String>,
-    /// If absent, it stays as it was; but the first profile of all becomes the default.
-    is_default: Option<bool>,
+    /// Makes it the default, as it becomes anyway while there is none.
+    #[serde(default)]
+    is_default: bool,
 }
 
 #[derive(sqlx::FromRow)]
@@ -72,10 +73,10 @@ impl Models {
         let mut catalog = Catalog::clone(&self.catalog());
         let ProfileChange { settings, api_key, is_default } = change;
         let url = &settings.url;
-        if url.password().is_some() || !url.username().is_empty() {
+        if *url != without_secrets(url) {
             return Err(RuntimeError::invalid(
                 "settings",
-                "a saved URL holds no credentials; use api_key",
+                "a saved URL holds no credentials, and no query but api-version; use api_key",
             ));
         }
         let api_key = match (api_key, catalog.saved(id)?) {
@@ -87,17 +88,12 @@ impl Models {
         let profile =
             Profile { is_saved: true, ..Profile::connect(id, settings, api_key).map_err(invalid)? };
         catalog.check_fallback(&profile).map_err(invalid)?;
-        match is_default {
-            Some(true) if catalog.configured_default.is_some() => {
-                let message =
-                    "the configuration sets the default model; remove it there, and restart";
-                return Err(RuntimeError::ProfileConflict(message.into()));
-            }
-            Some(true) => catalog.saved_default = Some(id.into()),
-            Some(false) => _ = catalog.saved_default.take_if(|default| default == id),
-
-            None if catalog.profiles.is_empty() => catalog.saved_default = Some(id.into()),
-            None => {}
+        if is_default && catalog.configured_default.is_some() {
+            let message = "the configuration sets the default model; remove it there, and restart";
+            return Err(RuntimeError::ProfileConflict(message.into()));
+        }
+        if is_default || catalog.default_profile().is_none() {
+            catalog.saved_default = Some(id.into());
         }
 
         let purpose = profile.settings.url.as_str();
@@ -125,7 +121,12 @@ impl Models {
     pub(super) async fn delete(&self, admin: &PlatformAdmin, id: &str) -> Result<(), RuntimeError> {
         let _one_at_a_time = self.changing.lock().await;
         let mut catalog = Catalog::clone(&self.catalog());
-        catalog.saved(id)?.ok_or(RuntimeError::UnknownProfile)?;
+        let profile = catalog.saved(id)?.ok_or(RuntimeError::UnknownProfile)?;
+        // Which model gets the users' questions next is not for Fred to choose.
+        if catalog.is_default(profile) && catalog.profiles.len() > 1 {
+            let message = "this is the default profile; first save another with is_default";
+            return Err(RuntimeError::ProfileConflict(message.into()));
+        }
         if let Some(user) =
             catalog.all().find(|other| other.settings.fallback.as_deref() == Some(id))
         {

@@ -74,22 +74,12 @@ impl CompletionRequest {
         for CompletionMessage { role, content } in self.messages {
             let (text, images) =
                 content.map(CompletionContent::split).transpose()?.unwrap_or_default();
-            match (role, messages.last_mut()) {
-                (Speaker::System | Speaker::Developer, _) => instructions.push(text),
-                // The agent runs its own tools.
-                (Speaker::Tool, _) => {}
-                (Speaker::User, Some(Message::User { text: before, images: others })) => {
-                    *before += &format!("\n\n{text}");
-                    others.extend(images);
-                }
-                (Speaker::User, _) => messages.push(Message::User { text, images }),
-                (Speaker::Assistant, _) if text.is_empty() => {}
-                (Speaker::Assistant, Some(Message::Assistant(before))) => {
-                    before.text += &format!("\n\n{}", without_thoughts(&text));
-                }
-                (Speaker::Assistant, _) => {
-                    messages.push(Message::assistant(without_thoughts(&text)))
-                }
+            match role {
+                Speaker::System | Speaker::Developer => instructions.push(text),
+                Speaker::User => messages.push(Message::User { text, images }),
+                Speaker::Assistant => messages.push(Message::assistant(without_thoughts(&text))),
+                // The agent runs its own tools. This only keeps an earlier question from seeming the last.
+                Speaker::Tool => messages.push(Message::assistant("")),
             }
         }
         let Some(Message::User { text: input, images }) = messages.pop() else {

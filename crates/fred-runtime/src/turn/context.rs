@@ -1,8 +1,11 @@
 //! Fits a conversation into a model's context: this turn first, then earlier ones, the newest first.
 
+use std::collections::BTreeSet;
+
 use fred_sdk::{Image, Message, Prompt, TurnError, estimate_tokens};
 
-use super::recall::without_tools;
+use super::roles::alternate;
+use crate::request::MAX_IMAGES;
 
 const TOKENS_PER_MESSAGE: usize = 4;
 /// Providers scale a picture down to about this.
@@ -16,6 +19,13 @@ const LOOKUPS_CUT: &str =
     "Earlier tool results no longer fit the model's context, and were left out.";
 const START_CUT: &str =
     "The start of this conversation no longer fits the model's context, and was left out.";
+const IMAGES_CUT: &str = "Earlier images were left out of what the model sees.";
+
+#[derive(Clone, Copy)]
+pub(super) struct Budget {
+    pub tokens: usize,
+    pub earlier_images: usize,
+}
 
 pub(super) struct Context {
     pub system: String,
@@ -23,12 +33,19 @@ pub(super) struct Context {
     pub messages: Vec<Message>,
     /// An estimate.
     pub tokens: usize,
+    pub has_earlier_images: bool,
+    /// What the user is told of what was left out.
+    pub notices: BTreeSet<&'static str>,
     /// Of what can be neither left out nor shortened.
     fixed_tokens: usize,
     room: usize,
-    results_cut: bool,
-    lookups_cut: bool,
-    start_cut: bool,
+    images_left: usize,
+}
+
+impl Budget {
+    pub fn new(tokens: usize) -> Self {
+        Self { tokens, earlier_images: MAX_IMAGES }
+    }
 }
 
 impl Context {
@@ -36,8 +53,9 @@ impl Context {
         prompt: &Prompt,
         added_instructions: Option<&str>,
         images: &[Image],
-        context_tokens: usize,
+        budget: Budget,
     ) -> Result<Self, TurnError> {
+        let context_tokens = budget.tokens;
         let system = [Some(&*prompt.system), added_instructions].into_iter().flatten();
         let system = Vec::from_iter(system.filter(|text| !text.is_empty())).join("\n\n");
         let mut messages = prompt.messages.clone();
@@ -62,21 +80,21 @@ impl Context {
         let results_cut = shorten_results(&mut messages, room.saturating_sub(fixed_tokens));
         let tokens = frame_tokens + total_size(&messages);
         messages.reverse();
-        let (lookups_cut, start_cut) = (false, false);
         Ok(Self {
             system,
             messages,
             tokens,
+            has_earlier_images: false,
+            notices: results_cut.then_some(RESULTS_CUT).into_iter().collect(),
             fixed_tokens,
             room,
-            results_cut,
-            lookups_cut,
-            start_cut,
+            images_left: budget.earlier_images.saturating_sub(images.len()),
         })
     }
 
     /// Takes the turn whole, or without its tool calls. `false` means that no more will fit.
     pub fn prepend(&mut self, mut turn: Vec<Message>) -> bool {
+        turn.iter_mut().for_each(|message| self.ration_images(message));
         let fits = |turn: &[Message]| self.tokens + total_size(turn) <= self.room;
         if !fits(&turn) {
             turn = without_tools(turn);
@@ -84,7 +102,7 @@ impl Context {
                 self.leave_out_the_rest();
                 return false;
             }
-            self.lookups_cut = true;
+            self.notices.insert(LOOKUPS_CUT);
         }
         self.tokens += total_size(&turn);
         self.messages.extend(turn.into_iter().rev());
@@ -92,27 +110,37 @@ impl Context {
     }
 
     pub fn leave_out_the_rest(&mut self) {
-        self.start_cut = true;
+        self.notices.insert(START_CUT);
     }
 
-    pub fn finish(mut self) -> Self {
-        self.messages.reverse();
-        self
+    pub fn finish(self) -> Self {
+        Self { messages: alternate(self.messages.into_iter().rev()), ..self }
     }
 
-    pub fn can_shrink_to(&self, context_tokens: usize) -> bool {
-        self.fixed_tokens < context_tokens
+    /// What to try if the server has less room than its profile says; `None` if nothing can go.
+    pub fn smaller_size(&self) -> Option<usize> {
+        (self.tokens > self.fixed_tokens).then_some(self.fixed_tokens.max(self.tokens / 2))
     }
 
-    /// What the user is told of what was left out.
-    pub fn notices(&self) -> Vec<&'static str> {
-        let cuts = [
-            (self.start_cut, START_CUT),
-            (self.lookups_cut, LOOKUPS_CUT),
-            (self.results_cut, RESULTS_CUT),
-        ];
-        cuts.into_iter().filter_map(|(is_cut, notice)| is_cut.then_some(notice)).collect()
+    /// Images are small in tokens and large in bytes, so they are counted too.
+    fn ration_images(&mut self, message: &mut Message) {
+        let Message::User { images, .. } = message else { return };
+        if images.len() > self.images_left {
+            images.truncate(self.images_left);
+            self.notices.insert(IMAGES_CUT);
+        }
+        self.images_left -= images.len();
+        self.has_earlier_images |= !images.is_empty();
     }
+}
+
+fn without_tools(turn: Vec<Message>) -> Vec<Message> {
+    let said = turn.into_iter().filter_map(|message| match message {
+        Message::Assistant(reply) if !reply.text.is_empty() => Some(Message::assistant(reply.text)),
+        Message::Assistant(_) | Message::ToolResult { .. } => None,
+        user => Some(user),
+    });
+    said.collect()
 }
 
 /// Shares `spare` tokens evenly between the results; what a short one leaves goes to the longer.
@@ -188,16 +216,17 @@ mod tests {
         };
         let fitted = |context_tokens| {
             let mut context =
-                Context::new(&Prompt::new("be", "now"), None, &[], context_tokens).unwrap();
+                Context::new(&Prompt::new("be", "now"), None, &[], Budget::new(context_tokens))
+                    .unwrap();
             ["two", "one"].into_iter().all(|name| context.prepend(turn(name)));
             let context = context.finish();
             let starts =
                 context.messages.iter().map(|message| message.text().chars().take(3).collect());
-            (Vec::<String>::from_iter(starts).join("|"), context.notices())
+            (Vec::<String>::from_iter(starts).join("|"), Vec::from_iter(context.notices.clone()))
         };
         assert_eq!(fitted(1000), ("one||xxx|ok|two||xxx|ok|now".into(), vec![]));
         assert_eq!(fitted(200), ("one|ok|two||xxx|ok|now".into(), vec![LOOKUPS_CUT]));
-        assert_eq!(fitted(32), ("two|ok|now".into(), vec![START_CUT, LOOKUPS_CUT]));
+        assert_eq!(fitted(32), ("two|ok|now".into(), vec![LOOKUPS_CUT, START_CUT]));
     }
 
     #[test]
@@ -206,14 +235,16 @@ mod tests {
         prompt.messages.extend(
             [lookup(&"é".repeat(9000)), lookup("short"), lookup(&"y".repeat(5000))].concat(),
         );
-        let context = Context::new(&prompt, None, &[], 2000).unwrap().finish();
+        let context = Context::new(&prompt, None, &[], Budget::new(2000)).unwrap().finish();
         let [first, short, last] = [2, 4, 6].map(|index| context.messages[index].text());
-        assert_eq!((short, context.notices()), ("short", vec![RESULTS_CUT]));
+        assert_eq!((short, Vec::from_iter(context.notices.clone())), ("short", vec![RESULTS_CUT]));
         assert!(first.ends_with(SHORTENED) && first.len().abs_diff(last.len()) < 10);
         assert!((1490..=1500).contains(&context.tokens), "{}", context.tokens);
 
         let refusal =
-            Context::new(&Prompt::new("be", "z".repeat(9000)), None, &[], 2000).err().unwrap();
+            Context::new(&Prompt::new("be", "z".repeat(9000)), None, &[], Budget::new(2000))
+                .err()
+                .unwrap();
         assert!(refusal.0.contains("context_tokens"));
     }
 }

@@ -98,6 +98,7 @@ impl LiveTurn<'_> {
     }
 
     async fn run(&self, tool: &Tool, call: &ToolCall) -> (Run, ToolResult) {
+        self.recorder.note_start(&call.id).await;
         let (started_at, began) = (Millis::now(), Instant::now());
         let (context, limit) = (ToolContext::new(self.plan.context.clone()), tool.time_limit());
         let running = AssertUnwindSafe(tool.call(context.clone(), call.arguments.clone()));

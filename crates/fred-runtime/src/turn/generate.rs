@@ -7,7 +7,10 @@ use fred_sdk::{FinishReason, Message, Prompt, Reply, Tool, Turn, TurnError};
 use fred_store::new_id;
 use futures_util::TryStreamExt;
 
-use super::{Earlier, LiveTurn, context::Context};
+use super::{
+    Earlier, LiveTurn,
+    context::{Budget, Context},
+};
 use crate::{
     error::RuntimeError,
     journal::{ModelCall, ModelWork, Step},
@@ -16,7 +19,7 @@ use crate::{
 
 /// Stops a model that never does.
 const MAX_REPLY_BYTES: usize = 1 << 20;
-const NO_MODEL: &str =
+pub(crate) const NO_MODEL: &str =
     "no chat model is connected; start Fred with `fred serve --model-url URL --model NAME`";
 const OUT_OF_CALLS: &str =
     "The agent has made all the tool calls that one turn allows, and answers with what it has.";
@@ -55,11 +58,16 @@ impl LiveTurn<'_> {
         let read = self.read(pieces, prompt.is_aside).await;
         self.close_thought().await;
         self.runtime.metrics.count_model_call(&profile.id, read.is_ok(), began.elapsed());
+        if read.is_err() && !prompt.is_aside {
+            // Should the agent go on, half a reply is no part of its answer.
+            self.recorder.record(self.recorder.unfinished(&self.sources)).await;
+        }
         let (text, ReplyEnd { mut calls, memo, finish_reason, usage }) = read?;
 
         let total = self.work.usage.into_iter().chain(usage).reduce(|sum, usage| sum + usage);
-        self.work =
-            ModelWork { model: Some(profile.settings.name.clone()), usage: total, finish_reason };
+        let (model, replies) = (Some(profile.settings.name.clone()), self.work.replies + 1);
+        let has_spoken = self.work.has_spoken || !prompt.is_aside;
+        self.work = ModelWork { model, usage: total, finish_reason, replies, has_spoken };
         if let Some(usage) = usage {
             self.runtime.metrics.count_tokens(&profile.id, usage);
             if was_cut(prompt_tokens, usage.input_tokens as usize) {
@@ -73,22 +81,21 @@ impl LiveTurn<'_> {
             return Err(TurnError(no_text(finish_reason).into()));
         }
         calls.iter_mut().for_each(|call| call.id = new_id());
-        if !calls.is_empty() {
-            let remarks = self.recorder.unfinished(&self.sources);
-            if !remarks.is_empty() {
-                self.recorder.record(remarks).await;
-            }
-        }
+        calls
+            .iter_mut()
+            .filter(|call| call.name.is_empty())
+            .for_each(|call| call.name = "unknown_tool".into());
+
         Ok(Reply { text, calls, memo })
     }
 
     /// Until its first piece nothing has reached the user, so a request can still be made again.
     async fn start(&mut self, prompt: &Prompt, must_answer: bool) -> Result<Started, TurnError> {
         let mut route = self.plan.models.clone().ok_or_else(|| TurnError(NO_MODEL.into()))?;
-        let mut context_tokens = route.profile.settings.context_tokens;
+        let mut budget = Budget::new(route.profile.settings.context_tokens);
         loop {
-            let context = self.fit(prompt, context_tokens).await?;
-            for notice in context.notices() {
+            let context = self.fit(prompt, budget).await?;
+            for notice in &context.notices {
                 self.tell_once(notice).await;
             }
             let request = ChatRequest {
@@ -107,12 +114,15 @@ impl LiveTurn<'_> {
             };
             self.runtime.metrics.count_model_call(&profile.id, false, began.elapsed());
 
-            if error.is_context_overflow() && context.can_shrink_to(context.tokens / 2) {
-                context_tokens = context.tokens / 2;
+            if let Some(tokens) = context.smaller_size().filter(|_| error.is_context_overflow()) {
+                budget.tokens = tokens;
+            } else if context.has_earlier_images && !error.is_outage() {
+                // They may have been for another model, and must not fail every later turn.
+                budget.earlier_images = 0;
             } else if let Some(fallback) = route.fallback.take().filter(|_| error.is_outage()) {
                 let (failed, next) = (&profile.settings.name, &fallback.settings.name);
                 self.notify(&format!("{next} answers in place of {failed}: {error}.")).await;
-                context_tokens = fallback.settings.context_tokens;
+                budget = Budget::new(fallback.settings.context_tokens);
                 route.profile = fallback;
                 self.plan.models = Some(route.clone());
             } else {
@@ -121,9 +131,9 @@ impl LiveTurn<'_> {
         }
     }
 
-    async fn fit(&self, prompt: &Prompt, context_tokens: usize) -> Result<Context, TurnError> {
+    async fn fit(&self, prompt: &Prompt, budget: Budget) -> Result<Context, TurnError> {
         let added = self.plan.context.request.context_prompt_text.as_deref();
-        let mut context = Context::new(prompt, added, &self.plan.images, context_tokens)?;
+        let mut context = Context::new(prompt, added, &self.plan.images, budget)?;
         match &self.plan.earlier {
             Earlier::Given(messages) => {
                 let turns = messages.chunk_by(|_, next| !matches!(next, Message::User { .. }));

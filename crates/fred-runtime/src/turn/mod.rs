@@ -5,8 +5,9 @@ mod gate;
 mod generate;
 mod recall;
 mod replay;
+mod roles;
 
-use std::{mem, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 use fred_access::{Caller, Scope};
@@ -18,6 +19,7 @@ use fred_sdk::{
 use fred_store::{Millis, new_id};
 use serde_json::{Map, Value};
 
+pub(crate) use generate::NO_MODEL;
 pub(crate) use replay::Replay;
 
 use crate::{
@@ -44,6 +46,7 @@ pub(crate) struct Plan {
     earlier: Earlier,
     models: Option<Route>,
     replay: Replay,
+    is_resumed: bool,
 }
 
 /// The conversation before this turn.
@@ -96,6 +99,7 @@ impl Plan {
             context: Arc::new(context),
             earlier,
             models,
+            is_resumed: replay.is_active(),
             replay,
         }
     }
@@ -168,9 +172,10 @@ impl<'a> LiveTurn<'a> {
         }
     }
 
-    /// Stores steps that a resumed turn replays, after the model calls that led to them.
+    /// Stores steps that a resumed turn replays, after the words and model calls that led to them.
     async fn record_replayable(&mut self, entries: impl IntoIterator<Item = Entry>) {
-        let mut all = mem::take(&mut self.unstored_model_calls);
+        let mut all = self.recorder.unfinished(&self.sources);
+        all.append(&mut self.unstored_model_calls);
         all.extend(entries);
         self.recorder.record(all).await;
     }
@@ -252,9 +257,14 @@ impl Turn for LiveTurn<'_> {
             return self.replayed(|replay| replay.answer_to(&request)).await;
         }
         let step = Step::Pause { request: Box::new(request), ui_parts: self.ui_parts.clone() };
-        let mut entries = self.recorder.unfinished(&self.sources);
-        entries.push(Entry { step, sources: self.sources.clone() });
-        self.record_replayable(entries).await;
+        let given = match &self.plan.earlier {
+            Earlier::Given(messages) if !messages.is_empty() && !self.plan.is_resumed => {
+                Some(Step::Given { messages: messages.clone() }.into())
+            }
+            _ => None,
+        };
+        let pause = Entry { step, sources: self.sources.clone() };
+        self.record_replayable(given.into_iter().chain([pause])).await;
         self.recorder.halt(Stop::Paused).await
     }
 }

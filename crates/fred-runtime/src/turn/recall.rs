@@ -1,5 +1,5 @@
-//! Turns a session's earlier steps back into a model's messages. Roles alternate, and each tool call
-//! has its result right after it, however the turn ended: providers refuse anything else.
+//! Turns a session's earlier steps back into a model's messages. Each tool call has its result right
+//! after it, however the turn ended: providers refuse anything else.
 
 use std::{collections::HashMap, mem};
 
@@ -7,7 +7,7 @@ use fred_sdk::{HumanInputRequest, Message, Reply};
 use futures_util::TryStreamExt;
 
 use super::context::Context;
-use crate::journal::{MAX_RECALLED_STEPS, ModelCall, ModelWork, Past, Step};
+use crate::journal::{MAX_RECALLED_STEPS, ModelCall, Past, Step};
 
 const NO_ANSWER: &str = "(This question got no answer.)";
 const CUT_SHORT: &str = "(This answer was cut short.)";
@@ -38,9 +38,6 @@ impl Past {
 
 /// `steps` are one turn's, the newest first.
 fn messages_of(steps: Vec<Step>) -> Vec<Message> {
-    // An image that a model refused would otherwise fail every later turn too.
-    let model_answered =
-        matches!(steps.first(), Some(Step::Answer { work: ModelWork { model: Some(_), .. }, .. }));
     let (mut results, mut others) = (HashMap::new(), Vec::new());
     for step in steps {
         match step {
@@ -53,10 +50,11 @@ fn messages_of(steps: Vec<Step>) -> Vec<Message> {
     for step in others.into_iter().rev() {
         match step {
             Step::Question(question) => {
-                let images = if model_answered { question.images } else { Vec::new() };
-                messages.push(Message::User { text: question.text, images });
+                messages.push(Message::User { text: question.text, images: question.images });
             }
-            Step::Remark { text } | Step::Answer { text, .. } => _ = say(&mut messages, &text),
+            Step::Remark { text } | Step::Answer { text, .. } => {
+                messages.push(Message::assistant(text))
+            }
             Step::ModelCall(ModelCall { reply: Ok(Reply { mut calls, .. }), .. }) => {
                 calls.retain(|call| results.contains_key(&call.id));
                 let answered = calls.iter().filter_map(|call| results.remove(&call.id));
@@ -67,7 +65,7 @@ fn messages_of(steps: Vec<Step>) -> Vec<Message> {
                     content: result.content,
                 }));
                 if !calls.is_empty() {
-                    say(&mut messages, "").calls = calls;
+                    messages.push(Message::Assistant(Reply { calls, ..Reply::default() }));
                     messages.extend(answered);
                 }
             }
@@ -75,7 +73,7 @@ fn messages_of(steps: Vec<Step>) -> Vec<Message> {
             Step::Pause { request, .. } => {
                 is_asking = !request.is_at(HumanInputRequest::TOOL_APPROVAL);
                 if is_asking {
-                    say(&mut messages, &request.question);
+                    messages.push(Message::assistant(request.question));
                 }
             }
             Step::Response { answer, label } if is_asking => {
@@ -84,35 +82,10 @@ fn messages_of(steps: Vec<Step>) -> Vec<Message> {
             }
             Step::Failure(_) => {
                 let has_begun = matches!(messages.last(), Some(Message::Assistant(_)));
-                say(&mut messages, if has_begun { CUT_SHORT } else { NO_ANSWER });
+                messages.push(Message::assistant(if has_begun { CUT_SHORT } else { NO_ANSWER }));
             }
             _ => {}
         }
     }
     messages
-}
-
-pub(super) fn without_tools(turn: Vec<Message>) -> Vec<Message> {
-    let mut messages = Vec::new();
-    for message in turn {
-        match message {
-            Message::User { .. } => messages.push(message),
-            Message::Assistant(reply) => _ = say(&mut messages, &reply.text),
-            Message::ToolResult { .. } => {}
-        }
-    }
-    messages
-}
-
-/// Adds to the assistant's last message, or starts one.
-fn say<'a>(messages: &'a mut Vec<Message>, text: &str) -> &'a mut Reply {
-    if !matches!(messages.last(), Some(Message::Assistant(_))) {
-        messages.push(Message::assistant(""));
-    }
-    let Some(Message::Assistant(reply)) = messages.last_mut() else { unreachable!("just ensured") };
-    if !reply.text.is_empty() && !text.is_empty() {
-        reply.text.push_str("\n\n");
-    }
-    reply.text.push_str(text);
-    reply
 }

@@ -2,13 +2,14 @@
 
 mod web;
 
-use std::{env, time::Duration};
+use std::{env, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result};
 use fred_access::{Access, Listener};
 use fred_convert::ParserPool;
 use fred_inference::LazyEmbedder;
 use fred_knowledge::{DocumentEraser, Knowledge};
+use fred_research::{Lookups, Research, ResearchAssistant, WorkspaceEraser, Workspaces};
 use fred_runtime::{Runtime, Settings};
 use fred_store::{DataLock, Db};
 use fred_tasks::{Eraser, Tasks};
@@ -26,6 +27,7 @@ pub struct Server {
     pub url: String,
     pub embedder: LazyEmbedder,
     pub default_model: Option<String>,
+    runtime: Arc<Runtime>,
     tasks: Tasks,
     workers: JoinSet<()>,
     lock: DataLock,
@@ -56,29 +58,46 @@ impl Server {
             embedder.clone(),
         )
         .await?;
-        let agents = fred_agents::bundled(access, knowledge.clone());
+        let lookups = Lookups::new(&config.research, &config.research_keys, config.offline);
+        let workspaces = Workspaces::new(lock.dir().path().join("fred.workspaces"));
+        let mut agents = fred_agents::bundled(access, knowledge.clone(), &workspaces);
+        if config.research.chat {
+            agents.push(Arc::new(ResearchAssistant::new(&lookups, &workspaces)));
+        }
         let settings = Settings { agents, models: config.models, limits: config.limits };
         let runtime = Runtime::open(&lock, db.clone(), tasks.clone(), settings).await?;
         let (journal, default_model) = (runtime.journal().clone(), runtime.default_model());
+        let research =
+            Research::new(db.clone(), runtime.clone(), lookups, workspaces, config.research.runs);
 
         let mut workers = JoinSet::new();
         knowledge.spawn_workers(&mut workers);
         let eraser = Eraser {
             db,
-            hooks: vec![Box::new(journal.clone()), Box::new(DocumentEraser(knowledge.clone()))],
+            hooks: vec![
+                Box::new(WorkspaceEraser(research.clone())),
+                Box::new(journal.clone()),
+                Box::new(DocumentEraser(knowledge.clone())),
+            ],
         };
         workers.spawn(tasks.clone().work(eraser));
         workers.spawn(journal.watch_leases());
+        workers.spawn(research.clone().expire_runs());
         workers.spawn(upkeep(tasks.clone()));
 
-        let routes = runtime.routes().merge(fred_knowledge::routes().with_state(knowledge));
+        let routes = runtime
+            .clone()
+            .routes()
+            .merge(fred_knowledge::routes().with_state(knowledge))
+            .merge(research.routes(config.research_token.as_deref()));
         workers.spawn(listener.serve(fred_http::described(routes).fallback(web::serve)));
         lock.announce(&url)?;
-        Ok(Self { url, embedder, default_model, tasks, workers, lock })
+        Ok(Self { url, embedder, default_model, runtime, tasks, workers, lock })
     }
 
     /// Unfinished work resumes at the next start.
     pub async fn stop(mut self) -> Result<()> {
+        self.runtime.interrupt_turns().await;
         self.workers.shutdown().await;
         Ok(self.tasks.release_all(&self.lock).await?)
     }

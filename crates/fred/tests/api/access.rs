@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use reqwest::{Method, RequestBuilder};
 use serde_json::{Value, json};
 
-use crate::support::{RAG_EXPERT, Server, Site, each};
+use crate::support::{Databases, HARNESS, MockModel, RAG_EXPERT, Scripted, Server, Site, each};
 
 const TEAM: &str = "lab";
 const SECRET: &str = "classified";
@@ -26,6 +26,8 @@ const ROUTES: &[(&str, Needs)] = &[
     ("GET /agents/templates", Needs::Nothing),
     ("GET /agents/models-catalog", Needs::Nothing),
     ("GET /v1/models", Needs::Nothing),
+    ("GET /v1/health", Needs::Nothing),
+    ("POST /v1/probe", Needs::PlatformAdmin),
     ("GET /metrics", Needs::PlatformAdmin),
     ("GET /agents/kpi-turns", Needs::PlatformAdmin),
     ("GET /agents/audit-events", Needs::PlatformAdmin),
@@ -43,6 +45,15 @@ const ROUTES: &[(&str, Needs)] = &[
     ("POST /agents/execute/stream", Needs::Membership),
     ("GET /agents/sessions", Needs::Membership),
     ("GET /agents/sessions/{session_id}/messages", Needs::Membership),
+    ("GET /agents/sessions/{session_id}/filesystem", Needs::Membership),
+    ("GET /agents/sessions/{session_id}/filesystem/{path}", Needs::Membership),
+    ("POST /v1/runs", Needs::Membership),
+    ("GET /v1/runs/{run_id}", Needs::Membership),
+    ("GET /v1/runs/{run_id}/tool_calls", Needs::Membership),
+    ("GET /v1/runs/{run_id}/tool_calls/{sequence}/body", Needs::Membership),
+    ("GET /v1/runs/{run_id}/tool_calls/{sequence}/requests", Needs::Membership),
+    ("GET /v1/runs/{run_id}/files", Needs::Membership),
+    ("GET /v1/runs/{run_id}/files/{path}", Needs::Membership),
     ("GET ~/status", Needs::Membership),
     ("POST ~/vector/search", Needs::Membership),
     ("POST ~/documents/metadata/browse", Needs::Membership),
@@ -55,21 +66,25 @@ const ROUTES: &[(&str, Needs)] = &[
     ("POST ~/upload-process-documents", Needs::Editor),
     ("DELETE ~/documents/metadata/{document_uid}", Needs::Editor),
     ("DELETE ~/tags/{tag_id}", Needs::Editor),
+    ("DELETE /v1/runs/{run_id}", Needs::Membership),
+    ("DELETE /agents/sessions/{session_id}/filesystem", Needs::Membership),
     ("DELETE /agents/checkpoints/{session_id}", Needs::Membership),
     ("DELETE /agents/sessions/{session_id}", Needs::Membership),
 ];
 
-/// A team with a folder, a document and a conversation that all hold the secret.
+/// A team with a folder, a document, a conversation, a file and a run that all hold the secret.
 struct Lab {
     site: Site,
     server: Server,
     document: String,
     tag: String,
+    run: String,
 }
 
 impl Lab {
     async fn new() -> Self {
-        let site = Site::without_embedder().await;
+        let research = json!({ "runs": { "slots": 8 } });
+        let site = Databases::start().await.serving(Site::without_embedder().await, research);
         let server = site.serve().await;
         site.set_role(TEAM, Some("team_editor")).await;
         let file = (&*format!("{SECRET}/{SECRET}.md"), &*format!("The formula is {SECRET}."));
@@ -77,7 +92,8 @@ impl Lab {
             server.upload_to(TEAM, &[file]).await[0]["document_uid"].as_str().unwrap().into();
         let tag =
             server.get(&format!("~/tags?team_id={TEAM}")).await[0]["id"].as_str().unwrap().into();
-        let lab = Self { site, server, document, tag };
+        let run = write_files(&server).await;
+        let lab = Self { site, server, document, tag, run };
         let (_, answer) = send(lab.request("POST /agents/execute", TEAM)).await;
         assert!(answer.contains(SECRET), "{answer}");
         lab
@@ -90,6 +106,10 @@ impl Lab {
             .replace("{document_uid}", &self.document)
             .replace("{tag_id}", &self.tag)
             .replace("{profile_id}", "spare")
+            .replace("{run_id}", &self.run)
+            .replace("{sequence}", "1")
+            .replace("{session_id}/filesystem/{path}", "notes/filesystem/{path}")
+            .replace("{path}", "outputs/sample.txt")
             .replace("{session_id}", "talk");
         let request =
             self.server.request(method.parse().unwrap(), &format!("{path}?team_id={team}"));
@@ -103,11 +123,29 @@ impl Lab {
         let request = request.header("x-fred-team-id", team);
         let body = json!({
             "model": RAG_EXPERT, "messages": [{ "role": "user", "content": "formula" }],
-            "team_id": team, "name": "new", "question": "formula",
+            "team_id": team, "name": "new", "question": "formula", "wire_version": "1.2", "prompt": "formula",
             "agent_id": RAG_EXPERT, "input": "formula", "session_id": "talk", "runtime_context": { "team_id": team },
         });
         if method == "POST" { request.json(&body) } else { request }
     }
+}
+
+/// One in the session `notes`, and one in a run, whose id this returns.
+async fn write_files(server: &Server) -> String {
+    let (input, context) = (format!("files {SECRET}"), json!({ "team_id": TEAM }));
+    let turn = json!({ "agent_id": HARNESS, "session_id": "notes", "input": input, "runtime_context": context });
+    server.post("/agents/execute", turn).await;
+
+    let model = MockModel::start().await;
+    model.queue([Scripted::writes("outputs/sample.txt", SECRET), Scripted::says(SECRET)]);
+    let profile = json!({ "settings": { "url": model.url, "name": "mock" } });
+    server.call(Method::PUT, "/agents/model-profiles/mock", profile).await;
+    let request = json!({ "wire_version": "1.2", "prompt": "Write.", "chat_profile_id": "mock" });
+    let (_, run) = server.post(&format!("/v1/runs?team_id={TEAM}"), request).await;
+    let id = run["run_id"].as_str().unwrap();
+    assert_eq!(server.end_of(&format!("/v1/runs/{id}?team_id={TEAM}")).await["state"], "completed");
+    server.delete("/agents/model-profiles/mock").await;
+    id.into()
 }
 
 async fn send(request: RequestBuilder) -> (u16, String) {
@@ -194,7 +232,8 @@ async fn another_teams_ids_answer_like_unknown_ones() {
     for (route, _) in ROUTES {
         let (status, body) = send(lab.request(route, "personal")).await;
         assert!(!body.contains(SECRET), "{route}: {body}");
-        if route.contains("{document_uid}") || route.contains("{tag_id}") {
+        if ["{document_uid}", "{tag_id}", "{run_id}", "{path}"].iter().any(|id| route.contains(id))
+        {
             assert_eq!(status, 404, "{route}");
         }
     }
@@ -232,6 +271,7 @@ async fn a_session_is_its_authors_alone() {
         r#"{"deleted":0}"#
     );
     assert_eq!(send(lab.request("POST /agents/execute", TEAM)).await.0, 403);
+    assert_eq!(send(lab.request("GET /v1/runs/{run_id}", TEAM)).await.0, 404);
     assert_eq!(send(lab.request("GET /agents/sessions/{session_id}/events", TEAM)).await.0, 204);
     assert_eq!(send(lab.request("GET /agents/checkpoints", TEAM)).await.1, "[]");
     assert!(

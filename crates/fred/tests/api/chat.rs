@@ -211,6 +211,12 @@ async fn a_server_with_less_context_than_declared_gets_less_and_the_user_is_told
     assert!(events[0]["detail"].as_str().unwrap().contains("left out"), "{events:?}");
     assert_eq!((kinds(&events).pop(), model.last_messages().len()), (Some("final"), 4));
 
+    // Even when the question is most of what was sent.
+    server.turn(ASSISTANT, "short", "hi").await;
+    model.queue([Scripted::Fails(400, "the request exceeds the available context size")]);
+    server.turn(ASSISTANT, "short", &"word ".repeat(900)).await;
+    assert_eq!(model.last_messages().len(), 2);
+
     // The mock reports seven tokens read, as a server does that cuts a prompt and says nothing.
     let events = server.turn(ASSISTANT, "s", "again").await;
     assert!(each(&events, "/detail").concat().contains("read far less"), "{events:?}");
@@ -232,9 +238,15 @@ async fn an_image_reaches_the_model_and_one_that_it_refused_spoils_no_later_turn
     assert!(sent_image());
 
     model.queue([Scripted::Fails(400, "this model reads no images")]);
-    assert_eq!(kinds(&server.events(ask("refused")).await), ["execution_error"]);
-    server.turn(ASSISTANT, "refused", "Never mind.").await;
-    assert!(!sent_image());
+    let events = server.turn(ASSISTANT, "seen", "Never mind.").await;
+    assert!(!sent_image() && events[0]["detail"].as_str().unwrap().starts_with("Earlier images"));
+
+    let small = json!({ "agent_id": ASSISTANT, "session_id": "many", "images": ["data:image/gif;base64,AAAA"] });
+    for _ in 0..7 {
+        server.events(small.clone()).await;
+    }
+    assert_eq!(model.last_request().to_string().matches("data:image/gif").count(), 4);
+    assert_eq!(model.last_messages()[1], "(An image, which is left out.)");
 }
 
 #[tokio::test]
@@ -308,6 +320,12 @@ async fn bad_requests_are_refused_before_any_stream() {
             409,
             "/detail",
         ),
+        (
+            json!({ "agent_id": ASSISTANT, "input": "hi", "inline_tuning": { "prompts.system": "x".repeat(256 << 10) } }),
+            422,
+            "/detail/0/msg",
+        ),
+        (json!({ "agent_id": ASSISTANT, "input": "hi", "session_id": ".." }), 422, "/detail/0/msg"),
         (json!({ "agent_id": "nobody", "input": "hi" }), 404, "/detail"),
     ] {
         let reply = server.post("/agents/execute/stream", request.clone()).await;

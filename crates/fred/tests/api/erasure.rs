@@ -2,7 +2,7 @@ use futures_util::StreamExt;
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use crate::support::{ASSISTANT, MockModel, RAG_EXPERT, Server, Site, each};
+use crate::support::{ASSISTANT, HARNESS, MockModel, RAG_EXPERT, Server, Site, each};
 
 const MARKER: &str = "xq7marker";
 
@@ -60,6 +60,22 @@ async fn an_answer_under_way_does_not_bring_an_erased_passage_back() {
     site.await_tasks_of("erasure").await;
     model.go_on();
     assert_eq!(events.collect::<Vec<_>>().await.last().unwrap()["content"], "It is so [1].");
+    assert_eq!(traces(&site).await, [] as [&str; 0]);
+}
+
+#[tokio::test]
+async fn a_paused_turn_keeps_no_erased_passage_and_does_not_go_on_with_one() {
+    let site = Site::without_embedder().await;
+    let server = site.serve().await;
+    let id = server.add("vault.md", &format!("The code is {MARKER}.")).await;
+    let pause = server.turn(HARNESS, "s", "document code").await.pop().unwrap();
+    assert!(pause.to_string().contains(MARKER));
+
+    server.delete(&format!("~/documents/metadata/{id}")).await;
+    site.await_tasks_of("erasure").await;
+    let last =
+        server.events(Server::resumption("s", &pause, json!("confirm"))).await.pop().unwrap();
+    assert!(last["message"].as_str().unwrap().contains("documents have changed"), "{last}");
     assert_eq!(traces(&site).await, [] as [&str; 0]);
 }
 

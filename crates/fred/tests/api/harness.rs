@@ -27,6 +27,11 @@ async fn each_scenario_gives_its_events_and_its_history() {
             [&thought.repeat(5)[..], &answer].concat(),
             [&["thought"; 4][..], &["final"]].concat(),
         ),
+        (
+            "files",
+            [&["tool_call", "tool_result"][..], &answer].concat(),
+            [&["tool_call"; 3][..], &["tool_result"; 3], &["final"]].concat(),
+        ),
         ("error", vec!["node_error", "assistant_delta", "final"], vec!["error", "final"]),
         ("fail", vec!["execution_error"], vec!["error"]),
         ("hitl choice", vec!["awaiting_human"], vec!["hitl_request"]),
@@ -63,7 +68,9 @@ async fn each_scenario_gives_its_events_and_its_history() {
     }
     let last = async |session| server.history(session).await.pop().unwrap()["metadata"].take();
     assert_eq!(last("trace").await["sources"].as_array().unwrap().len(), 3);
-    assert_eq!(each(last("geo").await["ui_parts"].as_array().unwrap(), "/type"), ["geo", "link"]);
+    for (session, part) in [("geo", "geo"), ("files", "link")] {
+        assert_eq!(each(last(session).await["ui_parts"].as_array().unwrap(), "/type"), [part]);
+    }
     assert_eq!(
         server.history("error").await[1]["metadata"]["extras"],
         json!({ "node_id": "error", "routed_to": "finalize" })

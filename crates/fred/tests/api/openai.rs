@@ -47,7 +47,7 @@ async fn the_whole_history_reaches_the_model_and_usage_comes_back() {
     );
     let sent = model.last_messages();
     assert!(
-        sent[0].ends_with("\n\nBe brief.") && sent[1..] == ["Welcome.", "one", "1", "two"],
+        sent[0].ends_with("\n\nBe brief.") && sent[2..] == ["Welcome.", "one", "1", "two"],
         "{sent:?}"
     );
     assert_eq!(server.get("/agents/sessions").await, json!([]));
@@ -128,6 +128,12 @@ async fn every_failure_is_an_openai_error() {
         (body(json!({ "model": ASSISTANT, "messages": [] })), 422),
         (
             body(json!({ "model": ASSISTANT, "messages": [{ "role": "user", "content": link }] })),
+            422,
+        ),
+        (
+            body(
+                json!({ "model": ASSISTANT, "messages": [{ "role": "user", "content": "hi" }, { "role": "tool" }] }),
+            ),
             422,
         ),
         (body(json!({ "messages": 1 })), 422),

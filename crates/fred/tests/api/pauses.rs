@@ -1,9 +1,11 @@
 //! A pause is answered exactly once, or it is refused.
 
+use std::time::Duration;
+
 use futures_util::future::join_all;
 use serde_json::{Value, json};
 
-use crate::support::{ASSISTANT, HARNESS, Server, each, with_model};
+use crate::support::{ASSISTANT, HARNESS, Scripted, Server, each, with_model};
 
 async fn outcomes(server: &Server, session: &str) -> Vec<Value> {
     let results =
@@ -135,4 +137,41 @@ async fn deleting_checkpoints_clears_the_models_memory_and_keeps_the_history() {
     );
     server.turn(ASSISTANT, "s", "second").await;
     assert_eq!((model.last_messages().len(), server.history("s").await.len()), (2, 4));
+}
+
+#[tokio::test]
+async fn a_cancel_that_races_an_approval_always_ends_the_turn() {
+    let (_site, server, model) = with_model().await;
+    for round in 0..40 {
+        model.queue([Scripted::call("rehearse", 60_000)]);
+        let pause = server.turn(HARNESS, "s", "tools").await.pop().unwrap();
+        let approval =
+            server.post("/agents/execute", Server::resumption("s", &pause, json!("proceed")));
+        let cancel = async {
+            tokio::time::sleep(Duration::from_millis(round % 8)).await;
+            server.post("/agents/sessions/s/cancel", Value::Null).await
+        };
+        let ((status, last), (_, cancel)) = tokio::join!(approval, cancel);
+        assert_eq!(cancel["cancelled"], true);
+        assert!(status == 409 || last["reason"] == "cancelled", "{status} {last}");
+    }
+}
+
+#[tokio::test]
+async fn a_resumed_turn_has_the_conversation_and_the_secrets_that_it_began_with() {
+    let (_site, server, model) = with_model().await;
+    model.queue([Scripted::call("rehearse", 0)]);
+    let tuning = json!({ "credentials.api_key": "sk-7" });
+    let earlier = json!([{ "user_message": "I am the pilot.", "agent_response": "Noted." }]);
+    let ask = json!({ "agent_id": HARNESS, "session_id": "s", "input": "tools", "invocation_turns": earlier, "inline_tuning": tuning });
+    let mut approval =
+        Server::resumption("s", &server.events(ask).await.pop().unwrap(), json!("proceed"));
+
+    assert_eq!(server.post("/agents/execute", approval.clone()).await.0, 422);
+    approval["inline_tuning"] = tuning;
+    server.events(approval).await;
+    assert_eq!(
+        model.last_messages(),
+        ["I am the pilot.", "Noted.", "tools", "", "Done after 0 ms."]
+    );
 }

@@ -124,6 +124,7 @@ async fn a_saved_profile_works_at_once_and_its_key_stays_secret_and_with_its_url
 
     for (id, settings) in [
         ("Bad_Id", json!({ "url": first.url, "name": "m" })),
+        ("main", json!({ "url": "http://127.0.0.1:9/v1?key=word", "name": "m" })),
         ("main", json!({ "url": "ftp://127.0.0.1", "name": "m" })),
         ("main", json!({ "url": "http://user:word@127.0.0.1:9", "name": "m" })),
         ("main", json!({ "url": first.url, "name": "m", "fallback": "main" })),
@@ -138,6 +139,11 @@ async fn a_saved_profile_works_at_once_and_its_key_stays_secret_and_with_its_url
             .await;
         assert_eq!(reply.0, 422, "{settings}");
     }
+    let azure =
+        json!({ "provider": "azure", "url": "http://127.0.0.1:9/?api-version=1", "name": "m" });
+    server.call(Method::PUT, "/agents/model-profiles/azure", json!({ "settings": azure })).await;
+    assert_eq!(server.delete("/agents/model-profiles/main").await, 409);
+    assert_eq!(server.delete("/agents/model-profiles/azure").await, 204);
     assert_eq!(server.delete("/agents/model-profiles/main").await, 204);
     assert_eq!(server.delete("/agents/model-profiles/main").await, 404);
     assert!(each(&ask(&server, json!({})).await, "/message")[0].contains("no chat model"));

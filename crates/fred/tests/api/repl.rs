@@ -136,7 +136,8 @@ async fn commands_show_agents_sessions_history_checkpoints_and_counters() {
 #[tokio::test]
 async fn shows_thoughts_sources_links_and_maps_and_no_control_character() {
     let site = Site::without_embedder().await;
-    let shown = chat_with_tester(&site, "think\ntrace\ngeo\nerror\necho **a**\u{1b}[2J\n").await;
+    let shown =
+        chat_with_tester(&site, "think\ntrace\ngeo\nfiles\nerror\necho **a**\u{1b}[2J\n").await;
     assert_shows_in_order(
         &shown,
         &[

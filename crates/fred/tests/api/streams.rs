@@ -141,3 +141,28 @@ async fn losing_the_team_ends_the_turn_before_its_next_tool() {
     assert_eq!(kinds(&events), ["status", "tool_call", "tool_result", "execution_error"]);
     assert_eq!(events.last().unwrap()["reason"], "authority_lost");
 }
+
+#[tokio::test]
+async fn a_call_that_had_not_begun_is_on_record_as_not_run() {
+    let (_site, server, model) = with_model().await;
+    let call = |index, name, milliseconds| json!({ "index": index, "function": { "name": name, "arguments": { "milliseconds": milliseconds } } });
+    let calls = [call(0, "wait", 60_000), call(1, "wait", 0), call(2, "rehearse", 0)];
+    model.queue([Scripted::Deltas(vec![json!({ "tool_calls": calls })])]);
+    let pause = server.turn(HARNESS, "s", "tools").await.pop().unwrap();
+    server.stream(Server::resumption("s", &pause, json!("proceed"))).await.next().await;
+
+    cancel(&server).await;
+    let history = server.history("s").await;
+    let results = history.iter().filter(|line| line["channel"] == "tool_result");
+    assert_eq!(each(results, "/metadata/extras/error_class"), ["", "INTERRUPTED", "REFUSED"]);
+}
+
+#[tokio::test]
+async fn an_orderly_stop_keeps_what_was_said() {
+    let (site, server, _model) = with_model().await;
+    server.start_turn(ASSISTANT, "s", "!pause").await.next().await;
+    server.terminate().await;
+    let history = site.serve().await.history("s").await;
+    assert_eq!(each(&history, "/channel"), ["final", "plan", "error"]);
+    assert_eq!(history[2]["metadata"]["extras"]["reason"], "interrupted");
+}

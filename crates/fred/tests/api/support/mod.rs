@@ -1,10 +1,12 @@
 mod model;
+mod science;
 mod server;
 mod site;
 
 use std::time::{Duration, Instant};
 
 pub use model::{MockModel, Scripted};
+pub use science::{Bench, Databases};
 use serde_json::Value;
 pub use server::{ASSISTANT, HARNESS, RAG_EXPERT, Server};
 pub use site::{Output, Site};

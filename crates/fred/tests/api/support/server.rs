@@ -7,6 +7,7 @@ use reqwest::{
     Method, RequestBuilder, Response,
     multipart::{Form, Part},
 };
+use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 use tokio::{
     io::{AsyncBufReadExt, BufReader},
@@ -37,6 +38,12 @@ impl Server {
     /// As `kill -9` does.
     pub async fn kill(mut self) {
         self.process.kill().await.unwrap();
+    }
+
+    pub async fn terminate(mut self) {
+        let id = Pid::from_raw(self.process.id().unwrap() as i32).unwrap();
+        kill_process(id, Signal::TERM).unwrap();
+        assert!(self.process.wait().await.unwrap().success());
     }
 
     /// `~` stands for the knowledge routes' base path.

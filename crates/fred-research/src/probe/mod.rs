@@ -1,5 +1,7 @@
 //! Lets an operator see whether a database answers from this site, and can still be read.
 
+mod routes;
+
 use std::{
     sync::Arc,
     time::{Duration, Instant},
@@ -9,6 +11,9 @@ use fred_sdk::{
     Caller, ErrorClass, RuntimeContext, Tool, ToolContext, ToolError, TurnContext, UpstreamRequest,
 };
 use serde_json::{Value, json};
+
+pub(crate) use self::routes::routes;
+pub use self::routes::{ProbeOutcome, ProbeReport};
 
 #[derive(Debug, Clone)]
 pub struct Probe {
