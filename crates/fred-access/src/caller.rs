@@ -47,10 +47,10 @@ impl Caller {
     pub(crate) fn is_platform_admin(&self) -> bool {
         self.user_id == LOCAL_USER
     }
+}
 
-    pub(crate) fn personal_team_id(&self) -> String {
-        format!("personal-{}", self.user_id)
-    }
+pub(crate) fn personal_team_id(user_id: &str) -> String {
+    format!("personal-{user_id}")
 }
 
 impl FromStr for AuthMode {

@@ -1,10 +1,10 @@
-//! Scopes as extractors, for the routes that name their team in the query.
+//! Scopes as extractors, for the routes that name their team in the path or the query.
 //! A route whose JSON body names the team asks [`Access`] itself.
 
 use std::sync::Arc;
 
 use axum::{extract::FromRequestParts, http::request::Parts};
-use fred_http::{ApiError, Query};
+use fred_http::{ApiError, Path, Query};
 use serde::Deserialize;
 use utoipa::IntoParams;
 
@@ -14,6 +14,14 @@ use crate::{Access, Caller, Granted, Permission, Scope};
 #[into_params(parameter_in = Query)]
 pub struct TeamQuery {
     /// The caller's personal team if absent.
+    team_id: Option<String>,
+}
+
+#[derive(Debug, Deserialize, IntoParams)]
+#[into_params(parameter_in = Path)]
+pub struct TeamPath {
+    /// A team's id, or `personal`.
+    #[param(value_type = String)]
     team_id: Option<String>,
 }
 
@@ -37,6 +45,9 @@ impl<S: AsRef<Access> + Send + Sync, P: Permission> FromRequestParts<Arc<S>> for
 
 async fn caller_and_team(parts: &mut Parts) -> Result<(Caller, Option<String>), ApiError> {
     let caller = Caller::from_request_parts(parts, &()).await?;
-    let Query(TeamQuery { team_id }) = Query::from_request_parts(parts, &()).await?;
+    let team_id = match Path::from_request_parts(parts, &()).await? {
+        Path(TeamPath { team_id: Some(team_id) }) => Some(team_id),
+        _ => Query::<TeamQuery>::from_request_parts(parts, &()).await?.0.team_id,
+    };
     Ok((caller, team_id))
 }

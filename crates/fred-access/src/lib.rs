@@ -14,7 +14,7 @@ mod serve;
 
 pub use audit::{Action, AuditEvent, audit, audit_platform};
 pub use caller::{AuthMode, Caller};
-pub use extract::TeamQuery;
+pub use extract::{TeamPath, TeamQuery};
 pub use platform::PlatformAdmin;
 pub use role::{Permission, Role, UpdateResources};
 pub use scope::{Access, AccessError, Granted, RecordedScope, Scope};

@@ -28,11 +28,12 @@ pub trait Permission {
     fn is_granted_to(role: Role) -> bool;
 }
 
-/// Add, replace and delete documents and folders.
+/// Add, replace and delete documents, folders, wiki pages and prompts.
 pub enum UpdateResources {}
 
 impl Permission for UpdateResources {
-    const REFUSAL: &'static str = "change this team's documents; ask its admin for the editor role";
+    const REFUSAL: &'static str =
+        "change this team's documents, wiki or prompts; ask its admin for the editor role";
 
     fn is_granted_to(role: Role) -> bool {
         match role {

@@ -6,7 +6,7 @@ use axum::http::StatusCode;
 use fred_http::ApiError;
 use fred_store::Db;
 
-use crate::{Caller, Permission, Role};
+use crate::{Caller, Permission, Role, caller::personal_team_id};
 
 /// A user who was just found to be a member of a team. Members read its data and use its agents.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -71,7 +71,7 @@ impl Access {
         team: Option<&str>,
     ) -> Result<(Scope, Vec<Role>), AccessError> {
         let user_id = caller.user_id().to_owned();
-        let personal = caller.personal_team_id();
+        let personal = personal_team_id(&user_id);
         let Some(team) = team.filter(|&team| team != "personal" && team != personal) else {
             return Ok((Scope { team_id: personal, user_id }, vec![Role::Editor]));
         };
@@ -96,6 +96,10 @@ impl Scope {
 
     pub fn user_id(&self) -> &str {
         &self.user_id
+    }
+
+    pub fn is_personal(&self) -> bool {
+        self.team_id == personal_team_id(&self.user_id)
     }
 }
 

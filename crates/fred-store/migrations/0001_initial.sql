@@ -108,6 +108,91 @@ CREATE TABLE runs (
 );
 CREATE INDEX runs_by_age ON runs (created_at);
 
+-- Control
+
+-- A change to a team's wiki or prompts first writes this row, so that such changes take turns.
+CREATE TABLE team_locks (team_id TEXT PRIMARY KEY);
+
+CREATE TABLE wiki_pages (
+    id TEXT PRIMARY KEY,
+    team_id TEXT NOT NULL,
+    slug TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    parent_id TEXT REFERENCES wiki_pages (id),
+    title TEXT NOT NULL,
+    -- The title in lower case.
+    title_key TEXT NOT NULL,
+    position BIGINT NOT NULL,
+    -- The current revision; null only inside the transaction that creates the page.
+    revision_id TEXT,
+    needs_review BIGINT NOT NULL DEFAULT 0,
+    updated_at BIGINT NOT NULL,
+    updated_by TEXT NOT NULL,
+    UNIQUE (team_id, slug)
+);
+CREATE INDEX wiki_pages_by_title ON wiki_pages (team_id, title_key);
+CREATE INDEX wiki_pages_by_parent ON wiki_pages (parent_id);
+
+CREATE TABLE wiki_revisions (
+    id TEXT PRIMARY KEY,
+    team_id TEXT NOT NULL,
+    page_id TEXT NOT NULL REFERENCES wiki_pages (id) ON DELETE CASCADE,
+    -- From 1 in each page.
+    number BIGINT NOT NULL,
+    user_id TEXT NOT NULL,
+    author_kind TEXT NOT NULL,
+    agent_instance_id TEXT,
+    session_id TEXT,
+    created_at BIGINT NOT NULL,
+    content_md TEXT NOT NULL,
+    UNIQUE (page_id, number)
+);
+
+CREATE TABLE wiki_proposals (
+    id TEXT PRIMARY KEY,
+    team_id TEXT NOT NULL,
+    user_id TEXT NOT NULL,
+    author_kind TEXT NOT NULL,
+    agent_instance_id TEXT,
+    session_id TEXT,
+    kind TEXT NOT NULL,
+    status TEXT NOT NULL,
+    -- Where a new page would go.
+    parent_id TEXT REFERENCES wiki_pages (id) ON DELETE CASCADE,
+    title TEXT,
+    -- The page to edit, or the one that publishing created.
+    page_id TEXT REFERENCES wiki_pages (id) ON DELETE CASCADE,
+    base_revision_id TEXT,
+    created_at BIGINT NOT NULL,
+    expires_at BIGINT NOT NULL,
+    content_md TEXT NOT NULL
+);
+CREATE INDEX wiki_proposals_by_status ON wiki_proposals (team_id, status, expires_at);
+CREATE INDEX wiki_proposals_by_parent ON wiki_proposals (parent_id);
+CREATE INDEX wiki_proposals_by_page ON wiki_proposals (page_id);
+CREATE INDEX wiki_proposals_by_deadline ON wiki_proposals (expires_at);
+
+CREATE TABLE prompts (
+    id TEXT PRIMARY KEY,
+    team_id TEXT NOT NULL,
+    name TEXT NOT NULL,
+    description TEXT,
+    category TEXT NOT NULL,
+    emoji TEXT,
+    tags TEXT NOT NULL,
+    published BIGINT NOT NULL DEFAULT 0,
+    version BIGINT NOT NULL DEFAULT 1,
+    import_count BIGINT NOT NULL DEFAULT 0,
+    session_count BIGINT NOT NULL DEFAULT 0,
+    score DOUBLE PRECISION,
+    created_by TEXT NOT NULL,
+    created_at BIGINT NOT NULL,
+    updated_at BIGINT NOT NULL,
+    text TEXT NOT NULL,
+    UNIQUE (team_id, name)
+);
+CREATE INDEX prompts_published ON prompts (session_count DESC, id) WHERE published = 1;
+
 -- Knowledge
 
 CREATE TABLE folders (

@@ -9,6 +9,7 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use etcetera::BaseStrategy;
 use fred_access::AuthMode;
+use fred_control::WikiSettings;
 use fred_inference::ModelSource;
 use fred_llm::ModelSettings;
 use fred_research::{ApiKeys, ResearchSettings, TOKEN_VARIABLE};
@@ -30,6 +31,7 @@ pub struct Config {
     pub postgres_url: Option<String>,
     pub models: ModelConfig,
     pub limits: Limits,
+    pub wiki: WikiSettings,
     pub model_source: ModelSource,
     pub offline: bool,
     pub research: ResearchSettings,
@@ -50,6 +52,7 @@ struct File {
     model: ModelSection,
     model_profiles: BTreeMap<String, ModelSettings>,
     agents: Limits,
+    wiki: WikiSettings,
     research: ResearchSettings,
 }
 
@@ -89,6 +92,7 @@ impl Config {
             postgres_url,
             models: ModelConfig::new(flags.chat, file.model, file.model_profiles)?,
             limits: file.agents,
+            wiki: file.wiki,
             model_source: ModelSource { folder, hub: (!offline).then_some(hub) },
             offline,
             research: file.research,

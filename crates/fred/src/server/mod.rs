@@ -6,6 +6,7 @@ use std::{env, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result};
 use fred_access::{Access, Listener};
+use fred_control::{Prompts, Wiki};
 use fred_convert::ParserPool;
 use fred_inference::LazyEmbedder;
 use fred_knowledge::{DocumentEraser, Knowledge};
@@ -58,6 +59,8 @@ impl Server {
             embedder.clone(),
         )
         .await?;
+        let wiki = Wiki::new(db.clone(), access.clone(), config.wiki);
+        let prompts = Prompts::new(db.clone(), access.clone());
         let lookups = Lookups::new(&config.research, &config.research_keys, config.offline);
         let workspaces = Workspaces::new(lock.dir().path().join("fred.workspaces"));
         let mut agents = fred_agents::bundled(access, knowledge.clone(), &workspaces);
@@ -83,12 +86,14 @@ impl Server {
         workers.spawn(tasks.clone().work(eraser));
         workers.spawn(journal.watch_leases());
         workers.spawn(research.clone().expire_runs());
+        workers.spawn(wiki.clone().sweep_proposals());
         workers.spawn(upkeep(tasks.clone()));
 
         let routes = runtime
             .clone()
             .routes()
             .merge(fred_knowledge::routes().with_state(knowledge))
+            .merge(fred_control::routes(wiki, prompts))
             .merge(research.routes(config.research_token.as_deref()));
         workers.spawn(listener.serve(fred_http::described(routes).fallback(web::serve)));
         lock.announce(&url)?;

@@ -1,5 +1,7 @@
 //! Walks every route of the OpenAPI description as each kind of caller.
 
+mod control;
+
 use std::collections::BTreeSet;
 
 use reqwest::{Method, RequestBuilder};
@@ -64,6 +66,37 @@ const ROUTES: &[(&str, Needs)] = &[
     ("GET ~/tags/{tag_id}", Needs::Membership),
     ("POST ~/tags", Needs::Editor),
     ("POST ~/upload-process-documents", Needs::Editor),
+    ("GET ^/marketplace/prompts", Needs::Nothing),
+    ("GET ^/marketplace/prompts/{prompt_id}", Needs::Nothing),
+    ("POST ^/marketplace/prompts/{prompt_id}/use", Needs::Nothing),
+    ("POST ^/marketplace/prompts/{prompt_id}/import", Needs::Nothing),
+    ("GET ^/teams/{team_id}/prompts", Needs::Membership),
+    ("GET ^/teams/{team_id}/prompts/{prompt_id}", Needs::Membership),
+    ("POST ^/teams/{team_id}/prompts/{prompt_id}/use", Needs::Membership),
+    ("POST ^/teams/{team_id}/prompts", Needs::Editor),
+    ("PUT ^/teams/{team_id}/prompts/{prompt_id}", Needs::Editor),
+    ("PATCH ^/teams/{team_id}/prompts/{prompt_id}", Needs::Editor),
+    ("POST ^/teams/{team_id}/prompts/{prompt_id}/promote", Needs::Editor),
+    ("POST ^/teams/{team_id}/prompts/{prompt_id}/publish", Needs::Editor),
+    ("POST ^/teams/{team_id}/prompts/{prompt_id}/unpublish", Needs::Editor),
+    ("GET ^/teams/{team_id}/wiki/pages", Needs::Membership),
+    ("GET ^/teams/{team_id}/wiki/pages/{page}", Needs::Membership),
+    ("GET ^/teams/{team_id}/wiki/pages/{page}/revisions", Needs::Membership),
+    ("GET ^/teams/{team_id}/wiki/rules", Needs::Membership),
+    ("GET ^/teams/{team_id}/wiki/proposals", Needs::Membership),
+    ("GET ^/teams/{team_id}/wiki/proposals/{proposal_id}", Needs::Membership),
+    ("POST ^/teams/{team_id}/wiki/proposals/page", Needs::Membership),
+    ("POST ^/teams/{team_id}/wiki/proposals/edit", Needs::Membership),
+    ("POST ^/teams/{team_id}/wiki/pages", Needs::Editor),
+    ("PATCH ^/teams/{team_id}/wiki/pages/{page}", Needs::Editor),
+    ("PUT ^/teams/{team_id}/wiki/pages/{page}/content", Needs::Editor),
+    ("POST ^/teams/{team_id}/wiki/pages/{page}/review", Needs::Editor),
+    ("POST ^/teams/{team_id}/wiki/pages/{page}/revisions/{revision_id}/restore", Needs::Editor),
+    ("PUT ^/teams/{team_id}/wiki/rules", Needs::Editor),
+    ("POST ^/teams/{team_id}/wiki/proposals/{proposal_id}/publish", Needs::Editor),
+    ("POST ^/teams/{team_id}/wiki/proposals/{proposal_id}/decline", Needs::Editor),
+    ("DELETE ^/teams/{team_id}/wiki/pages/{page}", Needs::Editor),
+    ("DELETE ^/teams/{team_id}/prompts/{prompt_id}", Needs::Editor),
     ("DELETE ~/documents/metadata/{document_uid}", Needs::Editor),
     ("DELETE ~/tags/{tag_id}", Needs::Editor),
     ("DELETE /v1/runs/{run_id}", Needs::Membership),
@@ -79,6 +112,7 @@ struct Lab {
     document: String,
     tag: String,
     run: String,
+    holdings: control::Holdings,
 }
 
 impl Lab {
@@ -93,7 +127,8 @@ impl Lab {
         let tag =
             server.get(&format!("~/tags?team_id={TEAM}")).await[0]["id"].as_str().unwrap().into();
         let run = write_files(&server).await;
-        let lab = Self { site, server, document, tag, run };
+        let holdings = control::Holdings::new(&server).await;
+        let lab = Self { site, server, document, tag, run, holdings };
         let (_, answer) = send(lab.request("POST /agents/execute", TEAM)).await;
         assert!(answer.contains(SECRET), "{answer}");
         lab
@@ -102,6 +137,9 @@ impl Lab {
     /// A valid request for the lab's data, made in the name of `team`.
     fn request(&self, route: &str, team: &str) -> RequestBuilder {
         let (method, path) = route.split_once(' ').unwrap();
+        if path.starts_with('^') {
+            return self.holdings.request(&self.server, method, path, team);
+        }
         let path = path
             .replace("{document_uid}", &self.document)
             .replace("{tag_id}", &self.tag)
@@ -167,7 +205,7 @@ async fn every_route_has_its_cases() {
                 .keys()
                 .map(move |method| format!("{} {path}", method.to_uppercase()))
         })
-        .map(|route| route.replace("/knowledge-flow/v1", "~"))
+        .map(|route| route.replace("/knowledge-flow/v1", "~").replace("/control-plane/v1", "^"))
         .collect();
     assert_eq!(described, ROUTES.iter().map(|(route, _)| route.to_string()).collect());
 
@@ -229,11 +267,12 @@ async fn each_role_gets_what_it_is_due_and_an_outsider_nothing() {
 #[tokio::test]
 async fn another_teams_ids_answer_like_unknown_ones() {
     let lab = Lab::new().await;
+    let knowledge_and_runs = ["{document_uid}", "{tag_id}", "{run_id}", "{path}"];
+    let control = ["{page}", "{proposal_id}", "proposals/edit", "{team_id}/prompts/{prompt_id}"];
     for (route, _) in ROUTES {
         let (status, body) = send(lab.request(route, "personal")).await;
         assert!(!body.contains(SECRET), "{route}: {body}");
-        if ["{document_uid}", "{tag_id}", "{run_id}", "{path}"].iter().any(|id| route.contains(id))
-        {
+        if knowledge_and_runs.iter().chain(&control).any(|id| route.contains(id)) {
             assert_eq!(status, 404, "{route}");
         }
     }

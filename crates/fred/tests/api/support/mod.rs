@@ -43,6 +43,19 @@ pub fn kinds(events: &[Value]) -> Vec<&str> {
     kinds
 }
 
+/// A server with no embedder and no chat model.
+pub async fn started() -> (Site, Server) {
+    let site = Site::without_embedder().await;
+    let server = site.serve().await;
+    (site, server)
+}
+
+/// Asserts the status, and that the reason holds `words`.
+#[track_caller]
+pub fn refused((status, reply): (u16, Value), expected: u16, words: &str) {
+    assert!(status == expected && reply["detail"].to_string().contains(words), "{status} {reply}");
+}
+
 /// A server with no embedder, whose chat model is a mock.
 pub async fn with_model() -> (Site, Server, MockModel) {
     let model = MockModel::start().await;

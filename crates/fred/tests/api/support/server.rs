@@ -46,10 +46,11 @@ impl Server {
         assert!(self.process.wait().await.unwrap().success());
     }
 
-    /// `~` stands for the knowledge routes' base path.
+    /// `~` stands for the knowledge routes' base path, and `^` for the control plane's.
     pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
-        self.http
-            .request(method, format!("{}{}", self.url, path.replacen('~', "/knowledge-flow/v1", 1)))
+        let path =
+            path.replacen('~', "/knowledge-flow/v1", 1).replacen('^', "/control-plane/v1", 1);
+        self.http.request(method, format!("{}{path}", self.url))
     }
 
     pub async fn call(&self, method: Method, path: &str, body: Value) -> (u16, Value) {
