@@ -3,7 +3,18 @@
 use serde::{Deserialize, Deserializer, de::Error};
 use serde_json::Value;
 
+use crate::Identifier;
+
 const MAX_TEXT_CHARS: usize = 1000;
+
+/// Several ids at once would be searched for as one name, which finds nothing or something else.
+pub(crate) fn one_subject<'de, D: Deserializer<'de>>(input: D) -> Result<String, D::Error> {
+    let query = text(input)?;
+    match query.split([' ', ',', ';']).filter_map(Identifier::parse).nth(1) {
+        Some(_) => Err(D::Error::custom("it must hold one id; make a call for each")),
+        None => Ok(query),
+    }
+}
 
 pub(crate) fn text<'de, D: Deserializer<'de>>(input: D) -> Result<String, D::Error> {
     optional_text(input)?
@@ -11,9 +22,7 @@ pub(crate) fn text<'de, D: Deserializer<'de>>(input: D) -> Result<String, D::Err
         .ok_or_else(|| D::Error::custom("it must hold a word or a number"))
 }
 
-pub(crate) fn optional_text<'de, D: Deserializer<'de>>(
-    input: D,
-) -> Result<Option<String>, D::Error> {
+fn optional_text<'de, D: Deserializer<'de>>(input: D) -> Result<Option<String>, D::Error> {
     let text = match Value::deserialize(input)? {
         Value::Null => return Ok(None),
         Value::String(text) => text.split_whitespace().collect::<Vec<_>>().join(" "),
@@ -24,6 +33,15 @@ pub(crate) fn optional_text<'de, D: Deserializer<'de>>(
         return Err(D::Error::custom(format!("it must be {MAX_TEXT_CHARS} characters at most")));
     }
     Ok(Some(text).filter(|text| !text.is_empty()))
+}
+
+/// Models fill an optional argument with a word for "nothing" rather than leave it out.
+pub(crate) fn filter<'de, D: Deserializer<'de>>(input: D) -> Result<Option<String>, D::Error> {
+    let narrows = |text: &String| {
+        text.chars().any(char::is_alphanumeric)
+            && !matches!(text.to_lowercase().as_str(), "any" | "all" | "none" | "null" | "n/a")
+    };
+    Ok(optional_text(input)?.filter(narrows))
 }
 
 pub(crate) fn count<'de, D: Deserializer<'de>>(input: D) -> Result<Option<usize>, D::Error> {

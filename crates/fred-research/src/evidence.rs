@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use utoipa::ToSchema;
 
-use crate::{Identifier, record::RESULTS};
+use crate::{Identifier, pattern, record::RESULTS, typography};
 
 /// Keys whose value names a record, for those that have no [`Identifier`]: a page, a drug, a disease.
 const HANDLE_KEYS: [&str; 4] = ["url", "id", "doi", "inchikey"];
@@ -100,11 +100,12 @@ impl Assessment {
 
 /// `MONDO:0005105` is `MONDO_0005105`, and a DOI has no case.
 fn comparable(text: &str) -> String {
-    text.to_lowercase().replace("\\_", "_").replace(':', "_")
+    typography::plain(text).to_lowercase().replace("\\_", "_").replace(':', "_")
 }
 
-/// `CHEMBL25` is not mentioned by `CHEMBL255`.
+/// `CHEMBL25` is not mentioned by `CHEMBL255`, nor a site by a page that is said to be on it.
 fn mentions(text: &str, handle: &str) -> bool {
-    let ends_there = |(start, _)| !text[start + handle.len()..].starts_with(char::is_alphanumeric);
+    let runs_on = pattern!("^/?[-._?]?[a-z0-9]");
+    let ends_there = |(start, _)| !runs_on.is_match(&text[start + handle.len()..]);
     !handle.is_empty() && text.match_indices(handle).any(ends_there)
 }

@@ -18,6 +18,7 @@ mod runs;
 mod service;
 mod settings;
 mod token;
+mod typography;
 mod upstream;
 mod workspace;
 

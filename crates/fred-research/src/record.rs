@@ -6,6 +6,8 @@ use serde_json::{Value, json};
 
 /// The key of what a database said. The rest of a body describes the question, and proves nothing.
 pub(crate) const RESULTS: &str = "results";
+/// The key of the class of an error that a lookup got round, at the cost of part of its results.
+pub(crate) const PARTIAL_FAILURE: &str = "partial_failure";
 
 const MAX_LABEL_CHARS: usize = 400;
 const MAX_LIST_ITEMS: usize = 20;

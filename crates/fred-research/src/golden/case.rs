@@ -6,7 +6,10 @@ use serde::{Deserialize, Deserializer, Serialize, de::Error};
 use serde_json::json;
 use url::Url;
 
-use crate::{Identifier, pattern, sha256_hex};
+use crate::{
+    Identifier, pattern, sha256_hex,
+    upstream::{without_login, without_parameters},
+};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -75,7 +78,10 @@ impl Case {
 }
 
 impl Source {
+    /// A case is shared, so its endpoint is kept without a login, or NCBI's key and contact address.
     pub fn of(endpoint: Url, graphql: Option<String>, reply: &[u8]) -> Self {
+        let endpoint =
+            without_parameters(without_login(endpoint), |name| matches!(name, "api_key" | "email"));
         Self { endpoint, graphql, bytes: reply.len(), sha256: sha256_hex(reply) }
     }
 }
@@ -99,4 +105,16 @@ fn identifiers<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<Identifier>, D
         ))),
     };
     Vec::<String>::deserialize(input)?.iter().map(read).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_source_holds_no_credentials() {
+        let asked = "http://me:pw@127.0.0.1/esearch?api_key=k&term=a%20b&email=me%40lab.org";
+        let source = Source::of(asked.parse().expect("it is a URL"), None, b"");
+        assert_eq!(source.endpoint.as_str(), "http://127.0.0.1/esearch?term=a%20b");
+    }
 }

@@ -7,6 +7,8 @@ use std::{collections::HashSet, fmt};
 
 use serde::{Serialize, Serializer};
 
+use crate::typography;
+
 /// Shown and serialized as `P04637`, `PMID:123`, `CID:2244`, `ENSG00000141510` or `R-HSA-109581`.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Identifier {
@@ -30,7 +32,7 @@ type Sighting = (usize, Identifier);
 impl Identifier {
     /// Each identifier in free text or Markdown, once, in order of appearance.
     pub fn find_all(text: &str) -> Vec<Self> {
-        let text = without_typography(text);
+        let text = separated(text);
         let mut sightings = shaped::find(&text);
         sightings.extend(numbered::find(&text));
         sightings.sort();
@@ -40,20 +42,13 @@ impl Identifier {
 
     /// The accession, Ensembl id or Reactome id that is the whole of `text`, in either case.
     pub(crate) fn parse(text: &str) -> Option<Self> {
-        shaped::parse(&without_typography(text).to_uppercase())
+        shaped::parse(&separated(text).to_uppercase())
     }
 }
 
-/// Models write unbreakable hyphens and spaces, and an underscore would join two words into one.
-fn without_typography(text: &str) -> String {
-    let plain = |letter: char| match letter {
-        '\u{2010}'..='\u{2013}' => '-',
-        '\n' => '\n',
-        '_' | '\\' => ' ',
-        space if space.is_whitespace() => ' ',
-        other => other,
-    };
-    text.chars().map(plain).collect()
+/// An underscore, escaped or not, would join two words into one.
+fn separated(text: &str) -> String {
+    typography::plain(text).replace(['_', '\\'], " ")
 }
 
 impl fmt::Display for Identifier {

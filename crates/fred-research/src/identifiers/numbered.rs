@@ -63,30 +63,44 @@ fn labels(text: &str) -> impl Iterator<Item = Label> {
 /// The number after a label, and the rest of the list that it starts.
 fn after_label(text: &str, label: &Label) -> Vec<Sighting> {
     let first = pattern!(
-        r#"(?ix) ^ [\x20:=\#*`"|()\[-]* (?: (?: is | are | of | number | no\. ) [\x20:*`\[]+ )?
+        r#"(?ix) ^ [\x20:=\#*`"|()\[-]*
+            (?: # As in: the CID of acetic acid is 176.
+                (?: (?: of | for ) (?: \x20 [^\x20\n]* [a-z] [^\x20\n,;.:]* ){1,4}? (?: \x20 (?: is | are ) | : )
+                  | is | are | was | est | ist | es | of | number | no\. | n° ) [\x20:*`\[]+
+              | [为是] [\x20:*`\[]* )?
             (?: \n \s* (?: [-*•] | [0-9]+\. ) \x20 [\x20*`\[]* )? ( [0-9]+ )"#
     );
-    let next = pattern!(
-        r#"(?ix) ^ [*`"\]]* (?: \( [^()\n]{0,120} \) | \x20 \( [^()\n]{0,60} \) )?
-            (?: \x20* [,;/&] \x20* (?: (?: and | or ) \x20+ )? | \x20+ (?: and | or ) \x20+
+    let next_in_line = pattern!(
+        r#"(?ix) ^ [*`"\]]* (?: \x20? \( [^()\n]{0,200} \) )?
+            (?: \x20* [,;/&和] \x20* (?: (?: and | or ) \x20+ )?
+              | \x20+ (?: and | or | et | ou | und | oder | y ) \x20+
               | \x20* \n \s* (?: [-*•] | [0-9]+\. ) \x20+ )
             [*`"\[]* ( [0-9]+ )"#
     );
+    let next_item = pattern!(r"^[^\n]*\n\s*(?:[-*•]|[0-9]+\.) +[*`\[]*([0-9]+)");
+
     let mut found: Vec<Sighting> = Vec::new();
     let mut position = label.end;
-    while let Some(number) = (if found.is_empty() { first } else { next })
-        .captures(&text[position..])
-        .and_then(|item| item.get(1))
-    {
-        let start = position + number.start();
-        position += number.end();
+    loop {
+        let patterns: &[_] = match found.first() {
+            None => &[first],
+            // In a list below its label, each number may be followed by what it names.
+            Some((start, _)) if text[label.end..*start].contains('\n') => {
+                &[next_in_line, next_item]
+            }
+            Some(_) => &[next_in_line],
+        };
         let first_digits = found.first().map(|(_, first)| first.value.len());
-        if !label.accepts(number.len(), first_digits, &text[position..]) {
-            break;
-        }
-        found.push(sighting(label.kind, start, number.as_str()));
+        let rest = &text[position..];
+        let mut numbers = patterns.iter().filter_map(|pattern| pattern.captures(rest)?.get(1));
+        let Some(number) =
+            numbers.find(|number| label.accepts(number.len(), first_digits, &rest[number.end()..]))
+        else {
+            return found;
+        };
+        found.push(sighting(label.kind, position + number.start(), number.as_str()));
+        position += number.end();
     }
-    found
 }
 
 impl Label {

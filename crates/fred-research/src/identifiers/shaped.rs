@@ -47,7 +47,11 @@ fn is_lookalike(word: &str) -> bool {
               | C\dORF ) \d+
             # Molecular formulae, such as C9H8O4.
           | C\d H\d{0,2} (?: [BFIKNOPS] \d{0,2} )+
-          | H\d [BPS]\d O\d
+          | [HK]\d [BCNPS]\d O\d
+            # Histone residues, such as H2AK15.
+          | (?: H2[AB] | H[34] ) [KRSTY] \d+
+            # Hybrid mice, such as B6C3F1, and cell lines.
+          | B6 [A-Z] [A-Z\d] F[12] | P388D1 | P19CL6 | N1E115
             # Rings in SMILES, such as C1CCC1.
           | [CNOS] \d [CNOS]{2} [CNOS\d]* \d
             # Serotypes, such as O157H7.

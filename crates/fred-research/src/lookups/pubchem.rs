@@ -97,7 +97,10 @@ async fn look_up(call: Call, Arguments { query }: Arguments) -> ToolResult {
     let is_fault =
         |status, code| reply.failure_text(status, "/Fault/Code").as_deref() == Some(code);
     if is_fault(StatusCode::NOT_FOUND, "PUGREST.NotFound") {
-        return Ok(body.nothing("No compound has exactly this name or identifier."));
+        return Ok(body.nothing(
+            "No compound has exactly this name or identifier. A formula, a SMILES, an InChI or a \
+             list of names is not searched for.",
+        ));
     }
     if is_fault(StatusCode::BAD_REQUEST, "PUGREST.BadRequest") {
         return Err(reply.refusal(ErrorClass::InvalidArgument));

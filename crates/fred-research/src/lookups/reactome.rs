@@ -32,10 +32,10 @@ struct Arguments {
     /// A UniProt accession (P04637) for all the pathways of that protein, a Reactome id
     /// (R-HSA-109581) to read one pathway, or a few words (mismatch repair) to search. For the
     /// pathways of a gene, get its accession from uniprot_lookup first.
-    #[serde(deserialize_with = "arguments::text")]
+    #[serde(deserialize_with = "arguments::one_subject")]
     query: String,
     /// A name (mouse, Danio rerio); human if omitted.
-    #[serde(default, deserialize_with = "arguments::optional_text")]
+    #[serde(default, deserialize_with = "arguments::filter")]
     organism: Option<String>,
 }
 
@@ -145,8 +145,12 @@ async fn look_up(
     let body = Record::lookup(SERVICE.name, &query)
         .with("release", release.current(&call).await.map(|number| number.to_string()))
         .with("organism", species);
+    let doubt =
+        "Reactome covers few organisms, each by its exact scientific name. This may not be one.";
     Ok(match found.pathways.is_empty() {
-        true => body.nothing(if_none),
+        true => body
+            .with("warning", (species.is_some() && !organism.is_known).then_some(doubt))
+            .nothing(if_none),
         false => body.with("total", found.total).results(found.pathways),
     })
 }
@@ -186,7 +190,7 @@ async fn pathways_of(
 }
 
 async fn search(call: &Call, words: &str, organism: &Organism) -> Result<Found, ToolError> {
-    if organism.name.parse::<u32>().is_ok() {
+    if !organism.is_known && organism.taxon.is_some() {
         return Err(invalid_argument("to search, give this organism's scientific name"));
     }
     let request = Request::to(&["search", "query"])

@@ -10,10 +10,12 @@ use std::{
 use fred_sdk::{
     Caller, ErrorClass, RuntimeContext, Tool, ToolContext, ToolError, TurnContext, UpstreamRequest,
 };
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 pub(crate) use self::routes::routes;
 pub use self::routes::{ProbeOutcome, ProbeReport};
+use crate::record::PARTIAL_FAILURE;
 
 #[derive(Debug, Clone)]
 pub struct Probe {
@@ -41,6 +43,12 @@ impl Probe {
                 return Err(ToolError::new(ErrorClass::TargetNotFound, message));
             }
             let body: Value = serde_json::from_str(&output.content).unwrap_or_default();
+            if let Ok(class) = ErrorClass::deserialize(&body[PARTIAL_FAILURE]) {
+                return Err(ToolError::new(
+                    class,
+                    body["warnings"][0].as_str().unwrap_or_default(),
+                ));
+            }
             Ok(body["release"].as_str().map(Into::into))
         });
         Self {

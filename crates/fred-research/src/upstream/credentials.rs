@@ -1,7 +1,11 @@
 //! What goes out with each request, and must not come back in a record.
 
 use reqwest::RequestBuilder;
-use url::Url;
+use url::{Url, form_urlencoded};
+
+const REDACTED: &str = "[key]";
+/// A shorter value, such as the `1` of `v=1`, occurs by chance.
+const SHORTEST_SECRET: usize = 8;
 
 #[derive(Default)]
 pub(crate) struct Credentials {
@@ -40,28 +44,41 @@ impl Credentials {
     }
 
     /// A redirect repeats the parameters that it was sent.
-    pub(super) fn unsign(&self, mut url: Url) -> Url {
-        let is_public = |name: &str| self.parameters.iter().all(|(private, _)| private != name);
-        let kept: Vec<_> =
-            url.query_pairs().into_owned().filter(|(name, _)| is_public(name)).collect();
-        url.set_query(None);
-        if !kept.is_empty() {
-            url.query_pairs_mut().extend_pairs(kept);
-        }
-        url
+    pub(super) fn unsign(&self, url: Url) -> Url {
+        without_parameters(url, |name| self.parameters.iter().any(|(private, _)| private == name))
     }
 
     pub(super) fn printable(&self, url: &Url) -> String {
-        let mut url = url.clone();
-        // Both fail only for a URL with no host, which has no user either.
-        let _ = (url.set_username(""), url.set_password(None));
-        self.redact(url.as_str())
+        self.redact(without_login(url.clone()).as_str())
+    }
+
+    /// A refusal may quote any parameter. In an answer, the same text could be data.
+    pub(super) fn redact_refusal(&self, text: &str) -> String {
+        let values = self.parameters.iter().map(|(_, value)| value);
+        let secrets = values.filter(|value| value.len() >= SHORTEST_SECRET);
+        secrets.fold(self.redact(text), |text, secret| text.replace(secret, REDACTED))
     }
 
     pub(super) fn redact(&self, text: &str) -> String {
         match self.key.as_deref() {
             None | Some("") => text.into(),
-            Some(key) => text.replace(key, "[key]"),
+            Some(key) => text.replace(key, REDACTED),
         }
     }
+}
+
+pub(crate) fn without_login(mut url: Url) -> Url {
+    // Both fail only for a URL with no host, which has no user either.
+    let _ = (url.set_username(""), url.set_password(None));
+    url
+}
+
+/// The other parameters keep their spelling.
+pub(crate) fn without_parameters(mut url: Url, is_private: impl Fn(&str) -> bool) -> Url {
+    let is_public =
+        |pair: &&str| !form_urlencoded::parse(pair.as_bytes()).any(|(name, _)| is_private(&name));
+    let pairs = url.query().unwrap_or_default().split('&');
+    let kept = Vec::from_iter(pairs.filter(is_public)).join("&");
+    url.set_query(Some(kept.as_str()).filter(|kept| !kept.is_empty()));
+    url
 }

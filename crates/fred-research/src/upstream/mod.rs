@@ -13,7 +13,11 @@ use tokio::{sync::OnceCell, task::spawn_blocking};
 use url::Url;
 
 use self::pace::Pace;
-pub(crate) use self::{credentials::Credentials, reply::Reply, request::Request};
+pub(crate) use self::{
+    credentials::{Credentials, without_login, without_parameters},
+    reply::Reply,
+    request::Request,
+};
 use crate::sha256_hex;
 
 const MAX_REPLY_BYTES: usize = 16 << 20;
@@ -167,12 +171,14 @@ impl Call {
 
         let is_told_in_303 =
             request.reads_see_other && status == StatusCode::SEE_OTHER && !body.is_empty();
+        let is_answer = status.is_success() || is_told_in_303;
+        let redact = if is_answer { Credentials::redact } else { Credentials::redact_refusal };
         let reply = Reply {
             service: upstream.name,
             headers: response.headers().clone(),
-            is_answer: status.is_success() || is_told_in_303,
+            is_answer,
             status,
-            text: upstream.credentials.redact(&String::from_utf8_lossy(&body)),
+            text: redact(&upstream.credentials, &String::from_utf8_lossy(&body)),
         };
         if let Some(pause) = reply.advised_pause() {
             upstream.pace.pause(pause);

@@ -7,6 +7,8 @@ use std::{
 
 const MAX_BYTES: usize = 255;
 const MAX_DEPTH: usize = 8;
+/// Where models suppose the workspace to be.
+const ROOTS: [&str; 2] = ["/workspace/", "~/"];
 
 /// Relative and in one spelling, so that two paths to one file are equal.
 #[derive(Clone)]
@@ -14,19 +16,24 @@ pub(super) struct FilePath(String);
 
 impl FilePath {
     pub fn new(text: &str) -> io::Result<Self> {
-        let parts: Vec<_> = text.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
-        if text.starts_with('/') || parts.contains(&"..") {
-            let message = "a path must be relative to the workspace, with no `..`";
+        let text = text.trim();
+        let text = ROOTS.iter().find_map(|root| text.strip_prefix(root)).unwrap_or(text);
+        let parts = text.split('/').map(str::trim).filter(|part| !matches!(*part, "" | "."));
+        let parts = Vec::from_iter(parts);
+        if text.starts_with('/') || parts.first() == Some(&"~") || parts.contains(&"..") {
+            let message =
+                "a path must be relative to the workspace, such as notes.md, with no `..`";
             return Err(io::Error::new(ErrorKind::PermissionDenied, message));
         }
         let is_odd = |letter: char| letter.is_control() || letter == '\\';
         if !(1..=MAX_DEPTH).contains(&parts.len())
             || text.len() > MAX_BYTES
             || text.contains(is_odd)
+            || text.ends_with('/')
         {
             let message = format!(
-                "a path is 1 to {MAX_DEPTH} names joined by `/`, within {MAX_BYTES} bytes, with no \
-                 backslash or control character"
+                "a file's path is 1 to {MAX_DEPTH} names joined by `/`, within {MAX_BYTES} bytes, \
+                 with no backslash or control character"
             );
             return Err(io::Error::new(ErrorKind::InvalidFilename, message));
         }

@@ -15,6 +15,7 @@ const PAGE_CHARS: usize = 20_000;
 #[derive(Deserialize, JsonSchema)]
 struct Read {
     /// Relative to the workspace, such as notes/summary.md.
+    #[serde(alias = "file_path", alias = "filename")]
     path: String,
     /// To go on in a long file: the `next_offset` of the previous call.
     #[serde(default, deserialize_with = "arguments::count")]
@@ -24,6 +25,7 @@ struct Read {
 #[derive(Deserialize, JsonSchema)]
 struct Write {
     /// Relative to the workspace, such as notes/summary.md. Folders are created as needed.
+    #[serde(alias = "file_path", alias = "filename")]
     path: String,
     /// The whole text of the file.
     content: String,
@@ -32,12 +34,13 @@ struct Write {
 #[derive(Deserialize, JsonSchema)]
 struct Edit {
     /// Relative to the workspace, such as notes/summary.md.
+    #[serde(alias = "file_path", alias = "filename")]
     path: String,
     /// The exact text to replace. It must occur once in the file.
-    #[serde(alias = "old_string")]
+    #[serde(alias = "old_string", alias = "old_str")]
     old_text: String,
     /// What to put in its place.
-    #[serde(alias = "new_string")]
+    #[serde(alias = "new_string", alias = "new_str")]
     new_text: String,
 }
 
@@ -98,6 +101,10 @@ fn read(folder: &Folder, _: &TurnContext, Read { path, offset }: Read) -> io::Re
     let offset = offset.unwrap_or_default();
     let mut rest = text.chars().skip(offset);
     let page: String = rest.by_ref().take(PAGE_CHARS).collect();
+    if page.is_empty() && offset > 0 {
+        let problem = format!("offset is past the end of {} characters", text.chars().count());
+        return Err(io::Error::new(ErrorKind::InvalidInput, problem));
+    }
     let next_offset = rest.next().map(|_| offset + PAGE_CHARS);
     Ok(described(&path, &text).with("next_offset", next_offset).with_exact("content", page).ok())
 }

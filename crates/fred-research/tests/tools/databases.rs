@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use crate::{
-    fixtures::{found, hits, paper, papers, pathway_hit, protein},
-    server::{Answer, Server, assert_holds},
+    fixtures::{found, hits, nothing, paper, papers, pathway_hit, protein},
+    server::{Answer, Server, assert_holds, lookups},
 };
 
 fn inactive(reason: &str, successors: &[&str]) -> Value {
@@ -59,16 +59,89 @@ async fn uniprot_states_a_merge() {
 }
 
 #[tokio::test]
-async fn uniprot_tells_demerged_from_deleted_and_unknown() {
+async fn uniprot_tells_demerged_from_deleted() {
     let ask = async |answer| Server::always(answer).await.ask("uniprot_lookup", "Q00009").await;
     let demerged = ask(Answer::json(200, inactive("DEMERGED", &["Q00001", "Q00002"]))).await;
     assert_eq!(demerged.first()["replaced_by"], json!(["Q00001", "Q00002"]));
     let deleted = ask(Answer::json(200, inactive("DELETED", &[]))).await;
     assert!(deleted.ending() == "EMPTY" && deleted.text.contains("deleted"));
-    assert_eq!(
-        ask(Answer::json(404, json!({"messages": ["Resource not found"]}))).await.ending(),
-        "EMPTY"
+}
+
+#[tokio::test]
+async fn uniprot_tells_an_unknown_accession_from_a_wrong_address() {
+    let not_found = || Answer::json(404, json!({"messages": ["Resource not found"]}));
+    let right = Server::start(move |asked, _| match asked.path.ends_with("/search") {
+        true => nothing(asked),
+        false => not_found(),
+    })
+    .await;
+    assert_eq!(right.ask("uniprot_lookup", "Q00009").await.ending(), "EMPTY");
+    let wrong = Server::always(not_found()).await;
+    assert_eq!(wrong.ask("uniprot_lookup", "Q00009").await.ending(), "UPSTREAM_STATUS");
+}
+
+#[tokio::test]
+async fn uniprot_warns_if_no_entry_has_exactly_the_name() {
+    let mut aliased = protein("Q00002", "WDG2");
+    aliased["proteinDescription"] =
+        json!({"alternativeNames": [{"shortNames": [{"value": "Wid"}]}]});
+    let page = json!({"results": [protein("Q00001", "WDG1"), aliased]});
+    let server = Server::always(Answer::json(200, page)).await;
+    assert_holds(
+        &server.ask("uniprot_lookup", "wid").await.body,
+        json!({"warning": null, "results": [{"accession": "Q00002"}]}),
     );
+    assert!(server.ask("uniprot_lookup", "widgetin").await.text.contains("exactly this name"));
+}
+
+#[tokio::test]
+async fn an_organism_is_known_by_each_of_its_names() {
+    let server = Server::start(|asked, _| found(asked)).await;
+    for (organism, term) in [
+        ("Homo sapiens (Human)", "organism_id:9606"),
+        ("H. sapiens", "organism_id:9606"),
+        ("any", "organism_id:9606"),
+        ("mice", "organism_id:10090"),
+        ("NCBITaxon:10090", "organism_id:10090"),
+        ("E.coli", "taxonomy_id:562"),
+        ("4932", "taxonomy_id:4932"),
+        ("1773", "taxonomy_id:1773"),
+        ("Escherichia coli (strain K12)", r#"organism_name:"Escherichia coli (strain K12)""#),
+    ] {
+        server.call("uniprot_lookup", json!({"query": "WDG1", "organism": organism})).await;
+        let query = server.asked().pop().unwrap().parameter("query").unwrap();
+        assert!(query.contains(term), "{organism}: {query}");
+    }
+    let in_frog =
+        server.call("reactome_lookup", json!({"query": "widget", "organism": "frog"})).await;
+    assert!(in_frog.ending() == "EMPTY" && in_frog.text.contains("scientific name"));
+}
+
+#[tokio::test]
+async fn several_ids_are_not_searched_for_as_a_name() {
+    let server = Server::start(|asked, _| nothing(asked)).await;
+    for (tool, query) in [
+        ("uniprot_lookup", "Q00001, Q00002"),
+        ("reactome_lookup", "R-HSA-1 and R-HSA-2"),
+        ("opentargets_lookup", "ENSG00000000001;ENSG00000000002"),
+    ] {
+        assert_eq!(server.ask(tool, query).await.ending(), "INVALID_ARGUMENT", "{tool}");
+    }
+}
+
+#[tokio::test]
+async fn pubmed_takes_a_failed_or_hollow_summary_for_neither_nothing_nor_a_paper() {
+    for (summary, ending) in [
+        (json!({"error": "backend failed"}), "UPSTREAM_REPORTED_ERROR"),
+        (json!({"uid": "1"}), "UNEXPECTED_SHAPE"),
+    ] {
+        let server = Server::start(move |_, before| match before {
+            0 => papers(""),
+            _ => Answer::json(200, json!({"result": {"1": summary}})),
+        })
+        .await;
+        assert_eq!(server.ask("pubmed_search", "1").await.ending(), ending);
+    }
 }
 
 #[tokio::test]
@@ -180,6 +253,22 @@ async fn pubmed_falls_back_on_summaries() {
     });
     assert_holds(&server.ask("pubmed_search", "1, 2").await.body, expected);
     assert_eq!(server.ask("pubmed_search", "2").await.ending(), "EMPTY");
+}
+
+#[tokio::test]
+async fn the_probe_fails_a_database_that_works_only_in_part() {
+    let server = Server::start(|asked, _| match asked.path.as_str() {
+        "/pubmed/efetch.fcgi" => Answer::new(200, "text/html", "<html/>"),
+        "/pubmed/esummary.fcgi" => {
+            Answer::json(200, json!({"result": {"7000002": {"title": "Old"}}}))
+        }
+        _ => found(asked),
+    })
+    .await;
+    let probes = lookups(server.settings()).probe().await;
+    let failures = Vec::from_iter(probes.into_iter().filter_map(|probe| probe.result.err()));
+    assert_eq!(failures.len(), 1);
+    assert!(failures[0].message.starts_with("The abstracts are missing"));
 }
 
 #[tokio::test]

@@ -165,6 +165,16 @@ async fn an_error_inside_a_200_is_an_error() {
 }
 
 #[tokio::test]
+async fn a_refusal_does_not_repeat_a_gateways_token() {
+    let refusal = Answer::json(401, json!({"error": "gateway-token expired 1 day ago"}));
+    let server = Server::always(refusal).await;
+    let endpoint = format!("{}?v=1&token=gateway-token", server.url);
+    let tools = lookups(json!({"endpoints": {"pubchem": endpoint}})).tools();
+    let called = call(&tools, None, "pubchem_lookup", json!({"query": "water"})).await;
+    assert!(called.text.contains(": [key] expired 1 day ago"), "{}", called.text);
+}
+
+#[tokio::test]
 async fn an_oversized_reply_is_refused() {
     let server = Server::always(Answer::json(200, " ".repeat(17 << 20))).await;
     let called = server.ask("uniprot_lookup", "WDG1").await;

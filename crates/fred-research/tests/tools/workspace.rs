@@ -68,6 +68,21 @@ async fn files_are_written_edited_listed_fetched_and_erased() {
 }
 
 #[tokio::test]
+async fn a_path_is_read_as_models_write_it() {
+    let disk = Disk::new();
+    for path in ["/workspace/notes/a.md", "~/notes/a.md", " notes/a.md\n"] {
+        assert_eq!(disk.write(path, "one").await.body["path"], "notes/a.md", "{path}");
+    }
+    let edit = json!({"file_path": "notes/a.md", "old_str": "one", "new_str": "1"});
+    assert_eq!(disk.call("edit_file", edit).await.body["bytes"], 1);
+    for path in ["/workspace/../a", "/workspace//etc/a", "/workspaces/a", "~/~/a", "a/ .. / .. /b"]
+    {
+        assert_eq!(disk.write(path, "").await.ending(), "WORKSPACE_REFUSED", "{path}");
+    }
+    assert_eq!(disk.write("drafts/", "").await.ending(), "PATH_UNRESOLVABLE");
+}
+
+#[tokio::test]
 async fn nothing_is_created_before_a_write() {
     let disk = Disk::new();
     assert_eq!(disk.call("list_files", json!({})).await.ending(), "EMPTY");
@@ -143,6 +158,8 @@ async fn a_long_file_is_read_in_pages() {
     let next = disk.read("long").await.body["next_offset"].clone();
     let rest = disk.call("read_file", json!({"path": "long", "offset": next})).await;
     assert_holds(&rest.body, json!({"content": "end", "next_offset": null}));
+    let beyond = disk.call("read_file", json!({"path": "long", "offset": 40_000})).await;
+    assert_eq!(beyond.ending(), "INVALID_ARGUMENT");
 }
 
 #[test]

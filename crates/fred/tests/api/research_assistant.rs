@@ -131,6 +131,10 @@ async fn the_command_prints_the_answer_with_its_provenance() {
     assert!(output.stderr.contains("/files/a.md"));
     assert_eq!(model.last_messages()[1], "Which protein?");
 
+    model.queue([Scripted::calls([("no\ntool", json!({}))]), Scripted::says("None.")]);
+    let output = site.run(&["research", "Which?"]).await;
+    assert!(output.stdout.contains(r"1  no\ntool  {}"), "{output:?}");
+
     model.queue([refused()]);
     let output = site.run(&["research", "--json", "--max-iterations", "1", "Which?"]).await;
     let run: Value = serde_json::from_str(&output.stdout).unwrap();

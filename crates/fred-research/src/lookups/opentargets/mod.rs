@@ -32,10 +32,10 @@ const OTHER_MATCHES: usize = 5;
 struct Arguments {
     /// One gene symbol (EGFR), disease (asthma) or drug (imatinib), or its Ensembl, MONDO or ChEMBL
     /// id. Prefer a name to an id that you remember, as ids change.
-    #[serde(deserialize_with = "arguments::text")]
+    #[serde(deserialize_with = "arguments::one_subject")]
     query: String,
     /// What the name is: target, disease or drug. If omitted, the best match of any kind is taken.
-    #[serde(default, deserialize_with = "arguments::optional_text")]
+    #[serde(default, deserialize_with = "arguments::filter")]
     kind: Option<String>,
     /// Rows in each list, from 1 to 30; 10 if omitted.
     #[serde(default, deserialize_with = "arguments::count")]

@@ -15,7 +15,7 @@ struct Answer {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Summary {
-    /// Set, in place of everything else, for an unknown PMID.
+    /// Set in place of everything else, as for an unknown PMID.
     error: Option<String>,
     title: String,
     authors: Vec<Author>,
@@ -48,8 +48,16 @@ pub(super) async fn articles(call: &Call, pmids: &[u64]) -> Result<Vec<Article>,
     for &pmid in pmids {
         let summary: Summary =
             reply.shaped(summaries.remove(&pmid.to_string()).unwrap_or_default())?;
-        if summary.error.is_some() {
-            continue;
+        match summary.error.as_deref() {
+            Some("cannot get document summary") => continue,
+            Some(error) => return Err(reply.reported(error)),
+            None if summary.title.is_empty()
+                && summary.source.is_empty()
+                && summary.pubdate.is_empty() =>
+            {
+                return Err(reply.wrong_shape("a summary that describes no paper"));
+            }
+            None => {}
         }
         articles.push(Article {
             pmid,

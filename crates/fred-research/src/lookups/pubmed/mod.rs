@@ -16,7 +16,7 @@ use self::article::Article;
 use super::{Database, Service, Site, distinct, invalid_argument};
 use crate::{
     arguments,
-    record::Record,
+    record::{PARTIAL_FAILURE, Record},
     upstream::{Call, Credentials, Request},
 };
 
@@ -86,25 +86,24 @@ async fn search(call: Call, Arguments { query, max_results }: Arguments) -> Tool
         return Ok(body.nothing("No paper matches the query."));
     }
 
-    let articles = read(&call, &pmids, &mut warnings).await?;
+    let (articles, failure) = read(&call, &pmids).await?;
     if is_search && articles.is_empty() {
         let message = "PubMed found papers, then sent the record of none";
         return Err(ToolError::new(ErrorClass::UnexpectedShape, message));
     }
+    warnings
+        .extend(failure.iter().map(|error| format!("The abstracts are missing, because {error}")));
     warnings.extend(articles.iter().filter_map(Article::warning));
     Ok(body
         .with("warnings", warnings)
+        .with(PARTIAL_FAILURE, failure.map(|error| error.class))
         .with("not_found", missing(&pmids, &articles))
         .results(articles.iter().map(|article| article.record(articles.len()))))
 }
 
 /// The papers in the order of `pmids`. Summaries, which have no abstract, stand in for the full
-/// records that could not be had.
-async fn read(
-    call: &Call,
-    pmids: &[u64],
-    warnings: &mut Vec<String>,
-) -> Result<Vec<Article>, ToolError> {
+/// records that could not be had, and come with the reason.
+async fn read(call: &Call, pmids: &[u64]) -> Result<(Vec<Article>, Option<ToolError>), ToolError> {
     let (mut articles, failure) = match efetch::articles(call, pmids).await {
         Ok(articles) => (articles, None),
         Err(error) => (Vec::new(), Some(error)),
@@ -114,12 +113,11 @@ async fn read(
         let summaries = esummary::articles(call, &missing).await;
         articles.extend(summaries.map_err(|error| failure.clone().unwrap_or(error))?);
     }
-    warnings.extend(failure.map(|error| format!("The abstracts are missing, because {error}")));
     let take = |pmid: &u64| {
         let position = articles.iter().position(|article| article.pmid == *pmid)?;
         Some(articles.swap_remove(position))
     };
-    Ok(pmids.iter().filter_map(take).collect())
+    Ok((pmids.iter().filter_map(take).collect(), failure))
 }
 
 fn missing(pmids: &[u64], articles: &[Article]) -> Vec<u64> {

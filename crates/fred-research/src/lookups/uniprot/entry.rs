@@ -13,6 +13,14 @@ pub(super) enum Detail {
     WithSequence,
 }
 
+/// How an entry bears a name, from the best.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Likeness {
+    OwnName,
+    Synonym,
+    Partial,
+}
+
 /// In order of preference.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 pub(super) enum Status {
@@ -73,6 +81,7 @@ struct Description {
 #[serde(default, rename_all = "camelCase")]
 struct Name {
     full_name: Text,
+    short_names: Vec<Text>,
     ec_numbers: Vec<Text>,
 }
 
@@ -138,8 +147,18 @@ struct InactiveReason {
 }
 
 impl Entry {
-    pub fn is_called(&self, name: &str) -> bool {
-        self.gene_names().chain(self.protein_name()).any(|own| own.eq_ignore_ascii_case(name))
+    pub fn likeness(&self, name: &str) -> Likeness {
+        let is_it = |own: &str| own.eq_ignore_ascii_case(name);
+        let names = self.names().chain(&self.protein_description.alternative_names);
+        let names = names.flat_map(|name| name.short_names.iter().chain([&name.full_name]));
+        let mut others = names.chain(self.genes.iter().flat_map(|gene| &gene.synonyms));
+        if self.gene_names().chain(self.protein_name()).any(is_it) {
+            Likeness::OwnName
+        } else if others.any(|other| is_it(&other.value)) {
+            Likeness::Synonym
+        } else {
+            Likeness::Partial
+        }
     }
 
     pub fn merged_into(&self) -> Option<String> {

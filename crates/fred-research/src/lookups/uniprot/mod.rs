@@ -10,7 +10,7 @@ use reqwest::StatusCode;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use self::entry::{Detail, Entry, Status};
+use self::entry::{Detail, Entry, Likeness, Status};
 use super::{Database, Service, Site};
 use crate::{
     Identifier, IdentifierKind, arguments,
@@ -34,10 +34,10 @@ const SHOWN: usize = 5;
 struct Arguments {
     /// One gene symbol (TP53), protein name (hemoglobin subunit beta) or UniProt accession (P04637).
     /// Plain text, with no query syntax and no organism.
-    #[serde(deserialize_with = "arguments::text")]
+    #[serde(deserialize_with = "arguments::one_subject")]
     query: String,
     /// A name (mouse, Danio rerio) or an NCBI taxon id. If omitted, human is tried first.
-    #[serde(default, deserialize_with = "arguments::optional_text")]
+    #[serde(default, deserialize_with = "arguments::filter")]
     organism: Option<String>,
 }
 
@@ -70,23 +70,20 @@ async fn look_up(call: Call, arguments: Arguments) -> ToolResult {
 async fn by_name(call: &Call, Arguments { query, organism }: &Arguments) -> ToolResult {
     let mut body = Record::default();
     for search in searches::narrowest_first(query, organism.as_deref()) {
-        let request = Request::to(&["uniprotkb", "search"])
-            .query("query", &search.query)
-            .query("format", "json")
-            .query("size", FETCHED)
-            .query("fields", FIELDS);
-        let reply = call.send(request).await?;
-        let mut entries = reply.json::<Page>()?.results;
+        let (reply, mut entries) = find(call, &search.query).await?;
         entries.retain(|entry| entry.status != Status::Inactive);
         body = heading(query, &reply);
         if entries.is_empty() {
             continue;
         }
-        entries.sort_by_key(|entry| (entry.status, !entry.is_called(query)));
+        entries.sort_by_key(|entry| (entry.status, entry.likeness(query)));
+        let inexact = (entries[0].likeness(query) == Likeness::Partial).then_some(
+            "None of these has exactly this name. Check that one is the protein that you meant.",
+        );
         let total = reply.header("x-total-results").and_then(|total| total.parse::<u64>().ok());
         let details = [Detail::Annotated].into_iter().chain([Detail::Brief; SHOWN - 1]);
         return Ok(body
-            .with("warning", search.caveat)
+            .with("warning", search.caveat.or(inexact))
             .with("total", total)
             .results(entries.iter().zip(details).map(|(entry, detail)| entry.record(detail))));
     }
@@ -126,6 +123,17 @@ async fn by_accession(call: &Call, query: &str, accession: &str) -> ToolResult {
     Ok(body.with("warning", warning).results([record]))
 }
 
+async fn find(call: &Call, query: &str) -> Result<(Reply, Vec<Entry>), ToolError> {
+    let request = Request::to(&["uniprotkb", "search"])
+        .query("query", query)
+        .query("format", "json")
+        .query("size", FETCHED)
+        .query("fields", FIELDS);
+    let reply = call.send(request).await?;
+    let entries = reply.json::<Page>()?.results;
+    Ok((reply, entries))
+}
+
 async fn fetch(call: &Call, accession: &str) -> Result<(Reply, Option<Entry>), ToolError> {
     // The redirect for a merged entry would lose the fields, and the path of a mirror.
     let request = Request::to(&["uniprotkb", &format!("{accession}.json")])
@@ -133,7 +141,11 @@ async fn fetch(call: &Call, accession: &str) -> Result<(Reply, Option<Entry>), T
         .reading_see_other();
     let reply = call.send(request).await?;
     let entry = match reply.failure_text(StatusCode::NOT_FOUND, "/messages/0") {
-        Some(message) if message.contains("Resource not found") => None,
+        // That message does not tell a wrong address from an unknown entry, but a search does.
+        Some(message) if message.contains("Resource not found") => {
+            let (reply, entries) = find(call, &format!("accession:{accession}")).await?;
+            return Ok((reply, entries.into_iter().next()));
+        }
         _ => Some(reply.json()?),
     };
     Ok((reply, entry))

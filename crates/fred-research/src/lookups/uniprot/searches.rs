@@ -12,9 +12,11 @@ pub(super) struct Search {
 
 pub(super) fn narrowest_first(name: &str, organism: Option<&str>) -> Vec<Search> {
     let may_leave_human = organism.is_none();
-    let organism = match Organism::named_or_human(organism) {
-        Organism { taxon: Some(taxon), .. } => format!("(organism_id:{taxon})"),
-        Organism { name, .. } => format!("(organism_name:{})", literal(&name)),
+    let organism = Organism::named_or_human(organism);
+    let organism = match organism.taxon {
+        Some(taxon) if organism.may_have_strains() => format!("(taxonomy_id:{taxon})"),
+        Some(taxon) => format!("(organism_id:{taxon})"),
+        None => format!("(organism_name:{})", literal(&organism.name)),
     };
     let gene = format!("(gene_exact:{})", literal(name));
     let protein = format!("(protein_name:{})", literal(name));
@@ -24,8 +26,7 @@ pub(super) fn narrowest_first(name: &str, organism: Option<&str>) -> Vec<Search>
 
     let search = |terms: &[&str], caveat| Search { query: terms.join(" AND "), caveat };
     let not_human = "No reviewed human entry has this name. These are of other organisms.";
-    let unreviewed =
-        "No reviewed entry has this name. These are unreviewed: no curator checked them.";
+    let unreviewed = "No reviewed entry matches. These are unreviewed: no curator checked them.";
     let mention =
         "No entry has this name. These only mention its words, and may be other proteins.";
     [

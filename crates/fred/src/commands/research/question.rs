@@ -16,7 +16,7 @@ use crate::{
 };
 
 const HEADINGS: [&str; 7] = ["#", "Tool", "Arguments", "Outcome", "ms", "Bytes", "SHA-256"];
-const ARGUMENTS_WIDTH: usize = 48;
+const CELL_WIDTH: usize = 48;
 const HASH_WIDTH: usize = 12;
 
 pub async fn ask(options: ResearchOptions) -> Result<ExitCode> {
@@ -91,11 +91,13 @@ fn table(calls: &[ToolCallRecord]) -> String {
 }
 
 fn cells(call: &ToolCallRecord) -> [String; HEADINGS.len()] {
+    // The model wrote the tool's name too, and may have invented it.
+    let shortened = |text: &str| truncate_str(text, CELL_WIDTH, "…").into_owned();
     let class = call.error_class.map(|class| format!(" {}", wire_name(class)));
     [
         call.sequence.to_string(),
-        call.tool_name.clone(),
-        truncate_str(&call.arguments.to_string(), ARGUMENTS_WIDTH, "…").into(),
+        shortened(&call.tool_name.escape_debug().to_string()),
+        shortened(&call.arguments.to_string()),
         wire_name(call.outcome) + &class.unwrap_or_default(),
         call.duration_ms.to_string(),
         call.result_bytes.to_string(),
