@@ -1,6 +1,6 @@
 //! Stores a turn's steps, and only then tells its readers.
 
-use std::{future::pending, sync::Arc};
+use std::{future::pending, mem, sync::Arc};
 
 use fred_sdk::{EventKind, VectorSearchHit};
 use tokio::{sync::Mutex, time::sleep};
@@ -14,12 +14,14 @@ use crate::{
 pub(crate) struct Recorder {
     pub feed: Arc<Feed>,
     exchange: Mutex<Exchange>,
+    /// Entries that come while a commit is under way share the next one.
+    waiting: Mutex<Vec<Entry>>,
 }
 
 impl Recorder {
     pub fn new(exchange: Exchange) -> Self {
         let feed = Arc::new(Feed::new(exchange.scope.clone(), exchange.last_rank()));
-        Self { feed, exchange: Mutex::new(exchange) }
+        Self { feed, exchange: Mutex::new(exchange), waiting: Mutex::default() }
     }
 
     /// A turn that cannot be recorded does not go on.
@@ -43,7 +45,13 @@ impl Recorder {
     pub async fn keep_alive<Never>(&self) -> Never {
         loop {
             sleep(LEASE_TIME / 3).await;
-            self.record(Vec::new()).await;
+            let mut exchange = self.exchange.lock().await;
+            if !exchange.is_paused()
+                && let Err(error) = exchange.append(&mut []).await
+            {
+                drop(exchange);
+                self.fail(error).await
+            }
         }
     }
 
@@ -68,6 +76,8 @@ impl Recorder {
 
     /// Stores the turn's last step; or a failure, after all that the turn left open.
     pub async fn finish(&self, ending: Result<Entry, Failure>, sources: &[VectorSearchHit]) {
+        // A stopped turn may have left steps waiting. Stored, they would close its calls twice.
+        self.waiting.lock().await.clear();
         let entries = match ending {
             Ok(answer) => {
                 self.feed.thought().map(Entry::from).into_iter().chain([answer]).collect()
@@ -83,9 +93,11 @@ impl Recorder {
         }
     }
 
-    async fn try_record(&self, mut entries: Vec<Entry>) -> Result<(), RuntimeError> {
+    async fn try_record(&self, entries: Vec<Entry>) -> Result<(), RuntimeError> {
+        self.waiting.lock().await.extend(entries);
         let mut exchange = self.exchange.lock().await;
-        if exchange.is_paused() && entries.is_empty() {
+        let mut entries = mem::take(&mut *self.waiting.lock().await);
+        if entries.is_empty() {
             return Ok(());
         }
         let first_rank = exchange.last_rank() + 1;
