@@ -5,10 +5,10 @@ use fred_store::{Millis, Tx, new_id};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::{Access, PlatformAdmin, Scope};
+use crate::{Access, PlatformAdmin, PlatformObserver, Scope};
 
 /// The team of what belongs to none.
-const PLATFORM: &str = "";
+pub(crate) const PLATFORM: &str = "";
 
 #[derive(Serialize, ToSchema, sqlx::FromRow)]
 pub struct AuditEvent {
@@ -23,6 +23,20 @@ pub struct AuditEvent {
 
 #[derive(Debug, Clone, Copy)]
 pub enum Action {
+    UserCreated,
+    UserDisabled,
+    UserEnabled,
+    SignedIn,
+    SignedOut,
+    PasswordRefused,
+    PasswordSet,
+    PasswordReset,
+    TokenCreated,
+    TokenRevoked,
+    RoleGranted,
+    RoleRevoked,
+    TeamCreated,
+    TeamChanged,
     DocumentAdded,
     DocumentReplaced,
     DocumentDeleted,
@@ -64,6 +78,20 @@ pub enum Action {
 impl Action {
     fn name(self) -> &'static str {
         match self {
+            Self::UserCreated => "user.created",
+            Self::UserDisabled => "user.disabled",
+            Self::UserEnabled => "user.enabled",
+            Self::SignedIn => "user.signed_in",
+            Self::SignedOut => "user.signed_out",
+            Self::PasswordRefused => "password.refused",
+            Self::PasswordSet => "password.set",
+            Self::PasswordReset => "password.reset",
+            Self::TokenCreated => "token.created",
+            Self::TokenRevoked => "token.revoked",
+            Self::RoleGranted => "authz.relation.granted",
+            Self::RoleRevoked => "authz.relation.revoked",
+            Self::TeamCreated => "team.created",
+            Self::TeamChanged => "team.changed",
             Self::DocumentAdded => "document.added",
             Self::DocumentReplaced => "document.replaced",
             Self::DocumentDeleted => "document.deleted",
@@ -120,14 +148,14 @@ pub async fn audit_platform(
     action: Action,
     subject_id: &str,
 ) -> sqlx::Result<()> {
-    insert(tx, PLATFORM, admin.user_id(), action, subject_id).await
+    insert(tx, PLATFORM, admin.0.user_id(), action, subject_id).await
 }
 
 impl Access {
     /// The newest first.
     pub async fn audit_events(
         &self,
-        _: &PlatformAdmin,
+        _: &PlatformObserver,
         limit: u16,
     ) -> sqlx::Result<Vec<AuditEvent>> {
         sqlx::query_as(
@@ -140,7 +168,7 @@ impl Access {
     }
 }
 
-async fn insert(
+pub(crate) async fn insert(
     tx: &mut Tx,
     team_id: &str,
     user_id: &str,

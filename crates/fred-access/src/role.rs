@@ -1,31 +1,31 @@
-//! Team roles, and what each allows beyond membership.
+//! Team roles, and what each allows beyond membership. An admin manages people, and an editor content.
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+use fred_store::stored_by_name;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[schema(as = TeamRole)]
 pub enum Role {
+    #[serde(rename = "team_admin")]
     Admin,
+    #[serde(rename = "team_editor")]
     Editor,
+    #[serde(rename = "team_analyst")]
     Analyst,
+    #[serde(rename = "team_member")]
     Member,
 }
 
-impl Role {
-    pub(crate) fn parse(stored: &str) -> Option<Self> {
-        match stored {
-            "team_admin" => Some(Self::Admin),
-            "team_editor" => Some(Self::Editor),
-            "team_analyst" => Some(Self::Analyst),
-            "team_member" => Some(Self::Member),
-            _ => None,
-        }
-    }
-}
+stored_by_name!(Role);
 
 /// Something that only some members of a team may do.
 pub trait Permission {
     /// Completes "you may not …".
     const REFUSAL: &'static str;
-
-    fn is_granted_to(role: Role) -> bool;
+    const HOLDER: Role;
+    /// What clients know it by.
+    const NAMES: &[&str];
 }
 
 /// Add, replace and delete documents, folders, wiki pages and prompts.
@@ -34,11 +34,30 @@ pub enum UpdateResources {}
 impl Permission for UpdateResources {
     const REFUSAL: &'static str =
         "change this team's documents, wiki or prompts; ask its admin for the editor role";
+    const HOLDER: Role = Role::Editor;
+    const NAMES: &[&str] = &["can_update_resources"];
+}
 
-    fn is_granted_to(role: Role) -> bool {
-        match role {
-            Role::Editor => true,
-            Role::Admin | Role::Analyst | Role::Member => false,
-        }
+/// Describe the team, and choose its members and their roles.
+pub enum AdministerTeam {}
+
+impl Permission for AdministerTeam {
+    const REFUSAL: &'static str = "manage this team; ask one of its admins";
+    const HOLDER: Role = Role::Admin;
+    const NAMES: &[&str] = &[
+        "can_update_info",
+        "can_administer_members",
+        "can_administer_editors",
+        "can_administer_analysts",
+        "can_administer_admins",
+    ];
+}
+
+/// What a member with `roles` may do, for a client to show.
+pub fn permission_names(roles: &[Role]) -> Vec<&'static str> {
+    fn held<P: Permission>(roles: &[Role]) -> &'static [&'static str] {
+        if roles.contains(&P::HOLDER) { P::NAMES } else { &[] }
     }
+    let of_members = ["can_read", "can_use_team_agents", "can_read_members", "can_access_files"];
+    [&of_members, held::<UpdateResources>(roles), held::<AdministerTeam>(roles)].concat()
 }

@@ -28,6 +28,12 @@ pub struct RecordedScope {
 
 #[derive(Debug, thiserror::Error)]
 pub enum AccessError {
+    #[error(
+        "sign in first; a program sends `Authorization: Bearer TOKEN`, and fred reads FRED_TOKEN"
+    )]
+    Anonymous,
+    #[error("this token or sign-in has expired or was revoked, or its user is disabled")]
+    Revoked,
     /// Also the answer for a team that does not exist.
     #[error("you are not a member of this team")]
     NotMember,
@@ -47,7 +53,7 @@ impl Access {
         Self { db }
     }
 
-    /// No team, or `personal`, means the caller's personal team.
+    /// `personal` means the caller's personal team. So does no team, unless their token has its own.
     pub async fn scope(&self, caller: &Caller, team: Option<&str>) -> Result<Scope, AccessError> {
         Ok(self.membership(caller, team).await?.0)
     }
@@ -58,11 +64,19 @@ impl Access {
         team: Option<&str>,
     ) -> Result<Granted<P>, AccessError> {
         let (scope, roles) = self.membership(caller, team).await?;
-        if roles.into_iter().any(P::is_granted_to) {
+        if roles.contains(&P::HOLDER) {
             Ok(Granted(scope, PhantomData))
         } else {
             Err(AccessError::NotGranted(P::REFUSAL))
         }
+    }
+
+    /// For work that outlasts its request: the caller may have been shut out since.
+    pub async fn confirm(&self, caller: &Caller, scope: &Scope) -> Result<(), AccessError> {
+        if !self.is_still_valid(caller).await? {
+            return Err(AccessError::Revoked);
+        }
+        self.membership(caller, Some(scope.team_id())).await.map(drop)
     }
 
     async fn membership(
@@ -72,16 +86,17 @@ impl Access {
     ) -> Result<(Scope, Vec<Role>), AccessError> {
         let user_id = caller.user_id().to_owned();
         let personal = personal_team_id(&user_id);
-        let Some(team) = team.filter(|&team| team != "personal" && team != personal) else {
-            return Ok((Scope { team_id: personal, user_id }, vec![Role::Editor]));
+        let team = match team.or(caller.only_team.as_deref()) {
+            None | Some("personal") => &personal,
+            Some(team) => team,
         };
-        let stored: Vec<String> =
-            sqlx::query_scalar("SELECT role FROM team_roles WHERE user_id = $1 AND team_id = $2")
-                .bind(&user_id)
-                .bind(team)
-                .fetch_all(self.db.read())
-                .await?;
-        let roles: Vec<_> = stored.iter().filter_map(|role| Role::parse(role)).collect();
+        let roles = match &caller.only_team {
+            Some(only) if only != team => {
+                return Err(AccessError::NotGranted("use this token for that team"));
+            }
+            _ if team == personal => vec![Role::Editor],
+            _ => self.stored_roles(caller, team).await?,
+        };
         if roles.is_empty() {
             return Err(AccessError::NotMember);
         }
@@ -122,6 +137,9 @@ impl From<AccessError> for ApiError {
         match error {
             AccessError::NotMember | AccessError::NotGranted(_) => {
                 Self::new(StatusCode::FORBIDDEN, error)
+            }
+            AccessError::Anonymous | AccessError::Revoked => {
+                Self::new(StatusCode::UNAUTHORIZED, error)
             }
             AccessError::Database(cause) => Self::internal(cause),
         }

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use axum::{
-    http::StatusCode,
+    http::{StatusCode, header::WWW_AUTHENTICATE},
     response::{IntoResponse, Response},
 };
 use serde::Serialize;
@@ -61,6 +61,8 @@ impl ApiError {
 
 impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
-        (self.status, axum::Json(ErrorBody { detail: self.detail })).into_response()
+        let challenge =
+            (self.status == StatusCode::UNAUTHORIZED).then_some([(WWW_AUTHENTICATE, "Bearer")]);
+        (self.status, challenge, axum::Json(ErrorBody { detail: self.detail })).into_response()
     }
 }

@@ -2,10 +2,11 @@
 
 use axum::{
     extract::{Request, State},
-    http::{StatusCode, header},
+    http::StatusCode,
     middleware::{Next, from_fn_with_state},
     response::{IntoResponse, Response},
 };
+use fred_access::bearer_token;
 use fred_http::ApiError;
 use utoipa_axum::router::OpenApiRouter;
 
@@ -33,9 +34,7 @@ impl Token {
     }
 
     fn of(request: &Request) -> Option<Self> {
-        let header = request.headers().get(header::AUTHORIZATION)?.to_str().ok()?;
-        let (scheme, token) = header.split_once(' ')?;
-        scheme.eq_ignore_ascii_case("bearer").then(|| Self::new(token.trim()))
+        bearer_token(request.headers()).map(Self::new)
     }
 }
 
@@ -44,6 +43,5 @@ async fn require(State(token): State<Token>, request: Request, next: Next) -> Re
         return next.run(request).await;
     }
     let message = format!("send the server's {TOKEN_VARIABLE} as `Authorization: Bearer TOKEN`");
-    ([(header::WWW_AUTHENTICATE, "Bearer")], ApiError::new(StatusCode::UNAUTHORIZED, message))
-        .into_response()
+    ApiError::new(StatusCode::UNAUTHORIZED, message).into_response()
 }

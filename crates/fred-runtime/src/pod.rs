@@ -3,7 +3,7 @@
 use std::{error::Error, path::PathBuf, process::ExitCode, sync::Arc};
 
 use clap::Parser;
-use fred_access::{AuthMode, Listener};
+use fred_access::{AuthMode, AuthSettings, Identity, Listener};
 use fred_sdk::Agent;
 use fred_store::{DataDir, DataLock, Db};
 use fred_tasks::{Eraser, Tasks};
@@ -35,7 +35,8 @@ struct Flags {
 pub(crate) struct Pod {
     pub runtime: Arc<Runtime>,
     _workers: JoinSet<()>,
-    _lock: DataLock,
+    db: Db,
+    lock: DataLock,
 }
 
 /// The whole of a pod's `main`: reads the command line, and serves until Ctrl-C or SIGTERM.
@@ -57,10 +58,15 @@ pub fn run_pod(agents: Vec<Arc<dyn Agent>>) -> ExitCode {
 
 async fn serve(flags: Flags, agents: Vec<Arc<dyn Agent>>) -> Result<(), BoxError> {
     let models = ModelConfig::new(flags.model, Default::default(), Default::default())?;
-    let listener = Listener::bind(flags.auth, &flags.host, flags.port).await?;
+    if flags.auth == AuthMode::Accounts {
+        return Err("a pod has no accounts; --auth takes local or none".into());
+    }
     let dir = DataDir::open(&flags.data_dir)
         .map_err(|cause| format!("cannot use --data-dir: {cause}"))?;
     let pod = Pod::open(&dir, Settings { agents, models, limits: Limits::default() }).await?;
+    let auth = AuthSettings { mode: Some(flags.auth), public_url: None };
+    let identity = Identity::open(&pod.lock, pod.db.clone(), auth).await?;
+    let listener = Listener::bind(identity, &flags.host, flags.port).await?;
     let routes = fred_http::described(pod.runtime.clone().routes())
         .fallback(async || fred_http::no_such_route());
     let stop = fred_http::stop_requested()?;
@@ -82,8 +88,10 @@ impl Pod {
         let runtime = Runtime::open(&lock, db.clone(), tasks.clone(), settings).await?;
 
         let mut workers = JoinSet::new();
-        workers.spawn(tasks.work(Eraser { db, hooks: vec![Box::new(runtime.journal.clone())] }));
+        workers.spawn(
+            tasks.work(Eraser { db: db.clone(), hooks: vec![Box::new(runtime.journal.clone())] }),
+        );
         workers.spawn(runtime.journal.clone().watch_leases());
-        Ok(Self { runtime, _workers: workers, _lock: lock })
+        Ok(Self { runtime, _workers: workers, db, lock })
     }
 }

@@ -2,12 +2,57 @@
 
 -- Access
 
+CREATE TABLE users (
+    id TEXT PRIMARY KEY,
+    username TEXT NOT NULL UNIQUE,
+    password_hash TEXT,
+    -- Set for a service account, and for no one else.
+    service_team_id TEXT,
+    is_disabled BIGINT NOT NULL,
+    signed_in_at BIGINT,
+    created_at BIGINT NOT NULL
+);
+
+-- Cookies, API tokens and invitations.
+CREATE TABLE credentials (
+    id TEXT PRIMARY KEY,
+    digest TEXT NOT NULL UNIQUE,
+    kind TEXT NOT NULL,
+    user_id TEXT NOT NULL REFERENCES users (id) ON DELETE CASCADE,
+    name TEXT NOT NULL,
+    -- The only team that a token opens.
+    team_id TEXT,
+    is_read_only BIGINT NOT NULL,
+    created_at BIGINT NOT NULL,
+    expires_at BIGINT NOT NULL,
+    -- expires_at, or a cookie's idle limit if that comes first.
+    valid_until BIGINT NOT NULL
+);
+CREATE INDEX credentials_by_user ON credentials (user_id);
+
+CREATE TABLE platform_roles (
+    user_id TEXT NOT NULL REFERENCES users (id) ON DELETE CASCADE,
+    role TEXT NOT NULL,
+    PRIMARY KEY (user_id, role)
+);
+
+CREATE TABLE teams (
+    id TEXT PRIMARY KEY,
+    name TEXT NOT NULL,
+    -- In lower case.
+    name_key TEXT NOT NULL UNIQUE,
+    description TEXT,
+    joining_mode TEXT NOT NULL,
+    created_at BIGINT NOT NULL
+);
+
 CREATE TABLE team_roles (
     user_id TEXT NOT NULL,
     team_id TEXT NOT NULL,
     role TEXT NOT NULL,
     PRIMARY KEY (user_id, team_id, role)
 );
+CREATE INDEX team_roles_by_team ON team_roles (team_id, role);
 
 CREATE TABLE audit_log (
     id TEXT PRIMARY KEY,

@@ -10,6 +10,7 @@ use std::{
 /// Kept free so that a full disk still has room for final states and deletions.
 const RESERVE_BYTES: u64 = 256 << 20;
 const LOCK_FILE: &str = "server.lock";
+const OPERATOR_TOKEN_FILE: &str = "operator.token";
 
 #[derive(Debug, Clone)]
 pub struct DataDir(PathBuf);
@@ -57,6 +58,11 @@ impl DataDir {
         Ok(line.strip_suffix('\n').map(str::to_owned))
     }
 
+    /// What the lock's holder accepts from whoever can read this folder.
+    pub fn operator_token(&self) -> io::Result<String> {
+        fs::read_to_string(self.0.join(OPERATOR_TOKEN_FILE))
+    }
+
     pub fn ensure_room(&self) -> Result<(), NoRoom> {
         match rustix::fs::statvfs(&self.0) {
             Ok(disk) if disk.f_bavail.saturating_mul(disk.f_frsize) < RESERVE_BYTES => Err(NoRoom),
@@ -68,6 +74,14 @@ impl DataDir {
 impl DataLock {
     pub fn dir(&self) -> &DataDir {
         &self.dir
+    }
+
+    pub fn leave_operator_token(&self, token: &str) -> io::Result<()> {
+        // Only its owner can read a temporary file, whatever the umask.
+        let mut file = tempfile::NamedTempFile::new_in(self.dir.path())?;
+        file.write_all(token.as_bytes())?;
+        file.persist(self.dir.path().join(OPERATOR_TOKEN_FILE))?;
+        Ok(())
     }
 
     /// Tells commands that find the folder locked where its server listens.

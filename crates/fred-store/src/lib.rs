@@ -1,6 +1,7 @@
 //! Where the truth is kept: the data folder, the database and the blobs.
 
 mod blobs;
+mod by_name;
 mod data_dir;
 mod db;
 mod json;

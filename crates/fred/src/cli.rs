@@ -33,6 +33,12 @@ pub enum Command {
     Chat(ChatOptions),
     /// Answer a scientific question from public databases, with a record of every lookup
     Research(ResearchOptions),
+    /// Create an account, or reset its password
+    #[command(subcommand)]
+    User(UserCommand),
+    /// Manage the tokens with which programs act for a user
+    #[command(subcommand)]
+    Token(TokenCommand),
     /// Check the installation
     Doctor(DoctorOptions),
     /// Print a file as Markdown
@@ -81,9 +87,13 @@ pub struct ServeOptions {
     /// The port to listen on; 0 picks a free one [default: 8105]
     #[arg(long, env = "FRED_PORT")]
     pub port: Option<u16>,
-    /// `local`: one user, on loopback only. `none`: no security, on any address [default: local]
+    /// `local`: one user, on loopback only. `accounts`: people sign in. `none`: no security, on any
+    /// address [default: local until there is an account]
     #[arg(long, env = "FRED_AUTH", value_name = "MODE")]
     pub auth: Option<AuthMode>,
+    /// The https:// address at which a proxy serves Fred
+    #[arg(long, env = "FRED_PUBLIC_URL", value_name = "URL")]
+    pub public_url: Option<Url>,
     #[command(flatten)]
     pub settings: Settings,
 }
@@ -202,6 +212,62 @@ pub struct CaptureOptions {
     /// A value that the reply must hold; may be repeated
     #[arg(long, value_name = "VALUE")]
     pub expect: Vec<String>,
+}
+
+#[derive(Subcommand)]
+pub enum UserCommand {
+    /// Create an account. The first is the root admin, and inherits the local user's data
+    Add(UserOptions),
+    /// Clear an account's password, sign-ins and tokens, and invite it anew
+    Reset(UserOptions),
+}
+
+#[derive(Args)]
+pub struct UserOptions {
+    pub name: String,
+    /// Read the password from standard input, instead of printing an invitation
+    #[arg(long)]
+    pub password_stdin: bool,
+    #[command(flatten)]
+    pub client: ClientOptions,
+}
+
+#[derive(Subcommand)]
+pub enum TokenCommand {
+    /// Print a new token, and nothing else
+    Create {
+        #[arg(value_name = "NAME")]
+        user: String,
+        /// What it is for
+        #[arg(long)]
+        label: Option<String>,
+        /// How long it lasts, up to 730 [default: 90]
+        #[arg(long, value_name = "N")]
+        days: Option<u16>,
+        /// The only team that it opens
+        #[arg(long, value_name = "ID")]
+        team: Option<String>,
+        /// It reads and searches, and changes nothing
+        #[arg(long)]
+        read_only: bool,
+        #[command(flatten)]
+        client: ClientOptions,
+    },
+    /// List a user's tokens: id, expiry, team and label
+    List {
+        #[arg(value_name = "NAME")]
+        user: String,
+        #[command(flatten)]
+        client: ClientOptions,
+    },
+    /// End a token at once
+    Revoke {
+        #[arg(value_name = "NAME")]
+        user: String,
+        id: String,
+        #[command(flatten)]
+        client: ClientOptions,
+    },
 }
 
 #[derive(Args)]

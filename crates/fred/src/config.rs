@@ -8,8 +8,8 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use etcetera::BaseStrategy;
-use fred_access::AuthMode;
-use fred_control::WikiSettings;
+use fred_access::{AuthMode, AuthSettings};
+use fred_control::{TeamSettings, WikiSettings};
 use fred_inference::ModelSource;
 use fred_llm::ModelSettings;
 use fred_research::{ApiKeys, ResearchSettings, TOKEN_VARIABLE};
@@ -25,12 +25,13 @@ const DEFAULT_HUB: &str = "https://huggingface.co";
 pub struct Config {
     pub host: String,
     pub port: u16,
-    pub auth: AuthMode,
+    pub auth: AuthSettings,
     pub data_dir: PathBuf,
     /// SQLite in the data folder if absent.
     pub postgres_url: Option<String>,
     pub models: ModelConfig,
     pub limits: Limits,
+    pub teams: TeamSettings,
     pub wiki: WikiSettings,
     pub model_source: ModelSource,
     pub offline: bool,
@@ -44,7 +45,8 @@ pub struct Config {
 struct File {
     host: Option<String>,
     port: Option<u16>,
-    auth: AuthMode,
+    auth: Option<AuthMode>,
+    public_url: Option<Url>,
     data_dir: Option<PathBuf>,
     models_dir: Option<PathBuf>,
     hub_url: Option<Url>,
@@ -52,6 +54,7 @@ struct File {
     model: ModelSection,
     model_profiles: BTreeMap<String, ModelSettings>,
     agents: Limits,
+    teams: TeamSettings,
     wiki: WikiSettings,
     research: ResearchSettings,
 }
@@ -87,11 +90,12 @@ impl Config {
         Ok(Self {
             host: file.host.unwrap_or_else(|| "127.0.0.1".into()),
             port: file.port.unwrap_or(8105),
-            auth: file.auth,
+            auth: AuthSettings { mode: file.auth, public_url: file.public_url },
             data_dir,
             postgres_url,
             models: ModelConfig::new(flags.chat, file.model, file.model_profiles)?,
             limits: file.agents,
+            teams: file.teams,
             wiki: file.wiki,
             model_source: ModelSource { folder, hub: (!offline).then_some(hub) },
             offline,

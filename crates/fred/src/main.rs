@@ -45,6 +45,8 @@ fn run() -> Result<ExitCode> {
         Command::Ask(options) => block_on(commands::ask(options)),
         Command::Chat(options) => block_on(commands::chat(options)),
         Command::Research(options) => block_on(commands::research(options)),
+        Command::User(command) => block_on(commands::user(command)),
+        Command::Token(command) => block_on(commands::token(command)),
         Command::Doctor(options) => block_on(commands::doctor(options)),
         Command::Models(cli::ModelsCommand::Pull(settings)) => {
             block_on(commands::pull_models(settings))

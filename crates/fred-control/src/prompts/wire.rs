@@ -6,7 +6,7 @@ use sqlx::FromRow;
 use utoipa::ToSchema;
 
 use super::{MAX_NAME_CHARS, MAX_TAGS, error::PromptError};
-use crate::{Line, Text, sql::stored_by_name};
+use crate::{Line, Text};
 
 #[derive(Deserialize, ToSchema)]
 pub(super) struct PromptDraft {
@@ -56,7 +56,7 @@ pub(super) enum PromptCategory {
     Other,
 }
 
-stored_by_name!(PromptCategory);
+fred_store::stored_by_name!(PromptCategory);
 
 #[derive(Serialize, ToSchema, FromRow)]
 pub(super) struct PromptSummary {

@@ -12,7 +12,7 @@ use super::{
     revisions::{self, Author},
     tree::{self, Place},
 };
-use crate::sql::{stored_by_name, write_in_turn};
+use crate::sql::write_in_turn;
 
 /// The slug of the page that agents read before they answer.
 pub const RULES_SLUG: &str = "rules";
@@ -43,7 +43,7 @@ pub enum WikiPageKind {
     Rules,
 }
 
-stored_by_name!(WikiPageKind);
+fred_store::stored_by_name!(WikiPageKind);
 
 /// A page with its current revision.
 #[derive(Debug, Serialize, ToSchema, FromRow)]

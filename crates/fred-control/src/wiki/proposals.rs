@@ -12,10 +12,7 @@ use super::{
     Author, AuthorKind, Content, MAX_OPEN_PROPOSALS, Title, Wiki, WikiError, WikiPageDetail,
     WikiPageKind, pages, revisions, tree::Place,
 };
-use crate::{
-    Line,
-    sql::{stored_by_name, write_in_turn},
-};
+use crate::{Line, sql::write_in_turn};
 
 const SWEEP_PERIOD: Duration = Duration::from_hours(1);
 
@@ -94,7 +91,7 @@ pub enum ProposalStatus {
     Declined,
 }
 
-stored_by_name!(ProposalKind, ProposalStatus);
+fred_store::stored_by_name!(ProposalKind, ProposalStatus);
 
 enum Target<'a> {
     NewPage(Place<'a>),

@@ -12,7 +12,7 @@ use super::{
     Content, RULES_SLUG, StaleRevision, Wiki, WikiError, WikiPageDetail, WikiPageKind, pages,
     tree::Place,
 };
-use crate::sql::{stored_by_name, write_in_turn};
+use crate::sql::write_in_turn;
 
 const REVISIONS_AT_ONCE: i64 = 20;
 
@@ -71,7 +71,7 @@ pub enum AuthorKind {
     Agent,
 }
 
-stored_by_name!(RevisionStatus, AuthorKind);
+fred_store::stored_by_name!(RevisionStatus, AuthorKind);
 
 #[derive(FromRow)]
 struct StoredRevision {

@@ -6,7 +6,7 @@ use axum::{
     http::{StatusCode, header},
     response::{IntoResponse, Response},
 };
-use fred_access::{Caller, Granted, Scope, TeamQuery, UpdateResources};
+use fred_access::{Granted, Reader, Scope, TeamQuery, UpdateResources};
 use fred_convert::Format;
 use fred_http::{ApiError, Json, Path};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
@@ -30,7 +30,7 @@ pub(crate) fn routes() -> OpenApiRouter<Arc<Knowledge>> {
     responses((status = 200, body = DocumentPage)))]
 async fn browse_documents(
     State(knowledge): State<Arc<Knowledge>>,
-    caller: Caller,
+    Reader(caller): Reader,
     Json(request): Json<BrowseRequest>,
 ) -> Result<Json<DocumentPage>, ApiError> {
     let scope = knowledge.access.scope(&caller, request.team_id.as_deref()).await?;

@@ -4,7 +4,7 @@ use axum::{
     extract::State,
     response::{IntoResponse, Response},
 };
-use fred_access::Caller;
+use fred_access::Reader;
 use fred_http::{ApiError, Json};
 use fred_sdk::VectorSearchHit;
 use utoipa_axum::{router::OpenApiRouter, routes};
@@ -26,7 +26,7 @@ pub(crate) fn routes() -> OpenApiRouter<Arc<Knowledge>> {
     ))))]
 async fn search_documents(
     State(knowledge): State<Arc<Knowledge>>,
-    caller: Caller,
+    Reader(caller): Reader,
     Json(request): Json<SearchRequest>,
 ) -> Result<Response, ApiError> {
     let scope = knowledge.access.scope(&caller, request.team_id.as_deref()).await?;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use axum::extract::State;
+use fred_access::Caller;
 use fred_http::Json;
 use fred_sdk::{AgentKind, FieldSpec};
 use serde::Serialize;
@@ -30,7 +31,10 @@ struct Tuning {
 
 /// List the agents' ids
 #[utoipa::path(get, path = "/agents", responses((status = 200, body = Vec<String>)))]
-pub(super) async fn list_agents(State(runtime): State<Arc<Runtime>>) -> Json<Vec<&'static str>> {
+pub(super) async fn list_agents(
+    State(runtime): State<Arc<Runtime>>,
+    _: Caller,
+) -> Json<Vec<&'static str>> {
     Json(runtime.agents.iter().map(|agent| agent.template.id).collect())
 }
 
@@ -38,6 +42,7 @@ pub(super) async fn list_agents(State(runtime): State<Arc<Runtime>>) -> Json<Vec
 #[utoipa::path(get, path = "/agents/templates", responses((status = 200, body = Vec<TemplateSummary>)))]
 pub(super) async fn list_templates(
     State(runtime): State<Arc<Runtime>>,
+    _: Caller,
 ) -> Json<Vec<TemplateSummary>> {
     let summaries =
         runtime.agents.iter().map(|agent| agent.template.clone()).map(|template| TemplateSummary {

@@ -1,9 +1,9 @@
-//! What a platform admin may know of everyone's turns: ids, counts and times, and no content.
+//! What a platform observer may know of everyone's turns: ids, counts and times, and no content.
 
 use std::sync::Arc;
 
 use axum::{extract::State, http::header, response::IntoResponse};
-use fred_access::{AuditEvent, PlatformAdmin};
+use fred_access::{AuditEvent, PlatformObserver};
 use fred_http::{ApiError, Json, Query};
 
 use super::Limit;
@@ -14,7 +14,7 @@ use crate::{Runtime, metrics::TurnSummary};
 pub(super) async fn recent_turns(
     State(runtime): State<Arc<Runtime>>,
     Query(limit): Query<Limit>,
-    _: PlatformAdmin,
+    _: PlatformObserver,
 ) -> Json<Vec<TurnSummary>> {
     Json(runtime.metrics.recent_turns(limit.get().into()))
 }
@@ -24,9 +24,9 @@ pub(super) async fn recent_turns(
 pub(super) async fn audit_events(
     State(runtime): State<Arc<Runtime>>,
     Query(limit): Query<Limit>,
-    admin: PlatformAdmin,
+    observer: PlatformObserver,
 ) -> Result<Json<Vec<AuditEvent>>, ApiError> {
-    runtime.access.audit_events(&admin, limit.get()).await.map(Json).map_err(ApiError::internal)
+    runtime.access.audit_events(&observer, limit.get()).await.map(Json).map_err(ApiError::internal)
 }
 
 /// Read the counters and timings, for Prometheus
@@ -34,7 +34,7 @@ pub(super) async fn audit_events(
     responses((status = 200, body = String, content_type = "application/openmetrics-text")))]
 pub(super) async fn metrics(
     State(runtime): State<Arc<Runtime>>,
-    _: PlatformAdmin,
+    _: PlatformObserver,
 ) -> impl IntoResponse {
     let format = "application/openmetrics-text; version=1.0.0; charset=utf-8";
     ([(header::CONTENT_TYPE, format)], runtime.metrics.to_text())

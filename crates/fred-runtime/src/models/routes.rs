@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use axum::{extract::State, http::StatusCode};
-use fred_access::PlatformAdmin;
+use fred_access::{Caller, PlatformAdmin};
 use fred_http::{ApiError, Json, Path};
 use fred_llm::{Effort, ModelSettings, Provider};
 use serde::Serialize;
@@ -51,7 +51,7 @@ struct ModelProfile {
 
 /// List the connected chat models
 #[utoipa::path(get, path = "/agents/models-catalog", responses((status = 200, body = ModelsCatalog)))]
-async fn list_models(State(runtime): State<Arc<Runtime>>) -> Json<ModelsCatalog> {
+async fn list_models(State(runtime): State<Arc<Runtime>>, _: Caller) -> Json<ModelsCatalog> {
     let catalog = runtime.models.catalog();
     let models = catalog.all().map(|profile| {
         let (id, settings) = (&profile.id, &profile.settings);

@@ -53,11 +53,16 @@ struct OpenAiModel {
 }
 
 /// List the agents, as models
-#[utoipa::path(get, path = "/v1/models", responses((status = 200, body = OpenAiModels)))]
-async fn list_agents_as_models(State(runtime): State<Arc<Runtime>>) -> Json<OpenAiModels> {
+#[utoipa::path(get, path = "/v1/models", responses((status = 200, body = OpenAiModels),
+    (status = "default", description = "An error", body = OpenAiErrorBody)))]
+async fn list_agents_as_models(
+    State(runtime): State<Arc<Runtime>>,
+    caller: Result<Caller, ApiError>,
+) -> Result<Json<OpenAiModels>, OpenAiError> {
+    caller?;
     let ids = runtime.agents.iter().map(|agent| agent.template.id);
     let data = ids.map(|id| OpenAiModel { id, object: "model", created: 0, owned_by: "fred" });
-    Json(OpenAiModels { object: "list", data: data.collect() })
+    Ok(Json(OpenAiModels { object: "list", data: data.collect() }))
 }
 
 /// Ask an agent as one asks a model
@@ -70,11 +75,11 @@ async fn list_agents_as_models(State(runtime): State<Arc<Runtime>>) -> Json<Open
         (status = "default", description = "An error", body = OpenAiErrorBody)))]
 async fn complete(
     State(runtime): State<Arc<Runtime>>,
-    caller: Caller,
+    caller: Result<Caller, ApiError>,
     headers: HeaderMap,
     body: Result<Json<CompletionRequest>, ApiError>,
 ) -> Result<Response, OpenAiError> {
-    let Json(body) = body?;
+    let (caller, Json(body)) = (caller?, body?);
     let (streams, translator) = (body.streams(), Translator::new(&body));
     let request = body.check(&runtime, &headers)?;
     let mut events = events(runtime.start_turn(caller, request).await?);

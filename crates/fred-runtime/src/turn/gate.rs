@@ -47,8 +47,10 @@ impl LiveTurn<'_> {
         let only_reads = |(_, tool): &Admitted| !tool.as_ref().is_ok_and(|tool| tool.has_effects());
         for together in batch.chunk_by(|one, next| only_reads(one) && only_reads(next)) {
             // Rights may have changed since the turn began.
-            let team = Some(self.plan.scope.team_id());
-            if let Err(error) = self.runtime.access.scope(&self.plan.caller, team).await {
+
+            if let Err(error) =
+                self.runtime.access.confirm(&self.plan.caller, &self.plan.scope).await
+            {
                 self.recorder.fail(RuntimeError::from(error)).await
             }
             results.extend(join_all(together.iter().map(|admitted| self.settle(admitted))).await);

@@ -3,7 +3,7 @@
 use std::{fs::File, process::ExitCode, time::Duration};
 
 use anyhow::{Context, Result, bail};
-use fred_access::AuthMode;
+use fred_access::{AuthMode, AuthSettings};
 use fred_http::stop_requested;
 use fred_store::DataDir;
 use tokio::{
@@ -47,6 +47,22 @@ pub async fn with_interactive_client(
     connect(options, terminated, command).await
 }
 
+/// For a command that manages accounts, which reading the data folder is enough for.
+pub async fn with_operator_client(
+    options: &ClientOptions,
+    command: impl AsyncFnOnce(&Client) -> Result<ExitCode>,
+) -> Result<ExitCode> {
+    with_client(options, async |client| {
+        let mut client = client.clone();
+        if options.url.is_none() {
+            let token = load_config(&options.settings)?.open_data_dir()?.operator_token();
+            client.token = Some(token.context("could not read the data folder's operator.token")?);
+        }
+        command(&client).await
+    })
+    .await
+}
+
 /// `stop` ends a command that hosts the server, which must then be shut down in good order.
 async fn connect<Stop: Future>(
     options: &ClientOptions,
@@ -63,8 +79,13 @@ async fn connect<Stop: Future>(
     for _ in 0..START_POLLS {
         if let Some(lock) = dir.try_lock()? {
             log_to_stderr(Level::ERROR);
-            let private =
-                Config { host: "127.0.0.1".into(), port: 0, auth: AuthMode::Local, ..config };
+            // Other users of this machine can reach this server too, so accounts still count.
+            let mode = config.auth.mode.map(|mode| match mode {
+                AuthMode::None => AuthMode::Local,
+                guarded => guarded,
+            });
+            let auth = AuthSettings { mode, ..config.auth };
+            let private = Config { host: "127.0.0.1".into(), port: 0, auth, ..config };
             return host(Server::start(private, lock).await?, guests, stop()?, command).await;
         }
         if let Some(client) = holder(&dir)? {

@@ -9,13 +9,15 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use fred_knowledge::{BASE_PATH, LibraryStatus};
+use fred_runtime::secret_variable;
 use futures_util::{Stream, TryStreamExt};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use reqwest::{Method, RequestBuilder, Response};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use url::Url;
 
-pub use connect::{INTERRUPTED, with_client, with_interactive_client};
+pub use connect::{INTERRUPTED, with_client, with_interactive_client, with_operator_client};
 pub use session::Session;
 pub use turn::Turn;
 
@@ -24,9 +26,11 @@ use crate::commands::notice;
 const FOREIGN_REPLY: &str = "the reply is not Fred's";
 const READING_POLL: Duration = Duration::from_millis(100);
 
+#[derive(Clone)]
 pub struct Client {
     http: reqwest::Client,
     base: String,
+    token: Option<String>,
     /// The server runs in this process, and stops with the command.
     is_host: bool,
 }
@@ -34,7 +38,12 @@ pub struct Client {
 impl Client {
     fn new(url: &Url) -> Result<Self> {
         let base = url.as_str().trim_end_matches('/').to_owned();
-        Ok(Self { http: fred_llm::client_for(url).build()?, base, is_host: false })
+        Ok(Self {
+            http: fred_llm::client_for(url).build()?,
+            base,
+            token: secret_variable("FRED_TOKEN"),
+            is_host: false,
+        })
     }
 
     /// Fails with the server's own words unless the reply is a success.
@@ -44,8 +53,9 @@ impl Client {
         path: &str,
         with_body: impl FnOnce(RequestBuilder) -> RequestBuilder,
     ) -> Result<Response> {
-        let request = with_body(self.http.request(method, format!("{}{path}", self.base)));
-        let response = request
+        let request = self.http.request(method, format!("{}{path}", self.base));
+        let request = self.token.iter().fold(request, RequestBuilder::bearer_auth);
+        let response = with_body(request)
             .send()
             .await
             .map_err(|error| anyhow::Error::from(error).root_cause().to_string());
@@ -69,6 +79,10 @@ impl Client {
 
     pub async fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
         self.send(Method::GET, path, |to| to).await?.json().await.context(FOREIGN_REPLY)
+    }
+
+    pub fn is_host(&self) -> bool {
+        self.is_host
     }
 
     pub fn url(&self) -> &str {
@@ -104,6 +118,11 @@ impl Client {
             format!("the server has no model named {name}; add it there, or leave out --model")
         })
     }
+}
+
+/// For a path's segment, or a query's value.
+pub fn escaped(text: &str) -> String {
+    utf8_percent_encode(text, NON_ALPHANUMERIC).to_string()
 }
 
 /// The values of a reply that streams one a line.

@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 use fred_sdk::ChatMessage;
-use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+
 use reqwest::Method;
 use serde_json::Value;
 
-use super::Client;
+use super::{Client, escaped};
 
 #[derive(Clone)]
 pub struct Session {
@@ -27,7 +27,6 @@ impl Session {
 
     /// Puts this session's id for `{id}` in `route`, and adds its team.
     pub fn path(&self, route: &str) -> String {
-        let escaped = |text| utf8_percent_encode(text, NON_ALPHANUMERIC).to_string();
         let path = route.replace("{id}", &escaped(&self.id));
         let joint = if route.contains('?') { '&' } else { '?' };
         match &self.team {

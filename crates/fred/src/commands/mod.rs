@@ -1,5 +1,6 @@
 //! What each subcommand does. Results go to standard output; progress and notices to standard error.
 
+mod accounts;
 mod add;
 mod answer;
 mod ask;
@@ -12,6 +13,7 @@ mod research;
 mod search;
 mod serve;
 
+pub use accounts::{token, user};
 pub use add::add;
 pub use ask::ask;
 pub use chat::chat;

@@ -17,7 +17,8 @@ pub async fn serve(options: ServeOptions) -> Result<ExitCode> {
     let mut config = Config::load(options.settings)?;
     config.host = options.host.unwrap_or(config.host);
     config.port = options.port.unwrap_or(config.port);
-    config.auth = options.auth.unwrap_or(config.auth);
+    config.auth.mode = options.auth.or(config.auth.mode);
+    config.auth.public_url = options.public_url.or(config.auth.public_url);
 
     let dir = config.open_data_dir()?;
     let Some(lock) = dir.try_lock()? else {
@@ -28,7 +29,7 @@ pub async fn serve(options: ServeOptions) -> Result<ExitCode> {
         );
     };
 
-    if config.auth == AuthMode::None {
+    if config.auth.mode == Some(AuthMode::None) {
         notice("No security: anyone who reaches this address can read and delete every document.");
     }
 

@@ -4,13 +4,15 @@ mod web;
 
 use std::{env, sync::Arc, time::Duration};
 
-use anyhow::{Context, Result};
-use fred_access::{Access, Listener};
-use fred_control::{Prompts, Wiki};
+use anyhow::{Context, Result, ensure};
+use fred_access::{Access, AuthMode, Identity, Listener};
+use fred_control::{Prompts, Teams, Wiki};
 use fred_convert::ParserPool;
 use fred_inference::LazyEmbedder;
 use fred_knowledge::{DocumentEraser, Knowledge};
-use fred_research::{Lookups, Research, ResearchAssistant, WorkspaceEraser, Workspaces};
+use fred_research::{
+    Lookups, Research, ResearchAssistant, TOKEN_VARIABLE, WorkspaceEraser, Workspaces,
+};
 use fred_runtime::{Runtime, Settings};
 use fred_store::{DataLock, Db};
 use fred_tasks::{Eraser, Tasks};
@@ -38,14 +40,20 @@ impl Server {
     pub async fn start(config: Config, lock: DataLock) -> Result<Self> {
         // The data folder may be one that others can enter.
         rustix::process::umask(Mode::RWXG | Mode::RWXO);
-        let listener = Listener::bind(config.auth, &config.host, config.port).await?;
-        let url = listener.url.clone();
 
         let db = match &config.postgres_url {
             Some(url) => Db::open_postgres(url).await,
             None => Db::open_sqlite(&lock).await,
         };
         let db = db.context("could not open the database")?;
+        let identity = Identity::open(&lock, db.clone(), config.auth).await?;
+        ensure!(
+            identity.mode() != AuthMode::Accounts || config.research_token.is_none(),
+            "with accounts, runs take their creator's own token; unset {TOKEN_VARIABLE}"
+        );
+        let listener = Listener::bind(identity.clone(), &config.host, config.port).await?;
+        let url = listener.url.clone();
+
         let access = Access::new(db.clone());
         let tasks = Tasks::open(db.clone(), &lock).await?;
 
@@ -59,6 +67,7 @@ impl Server {
             embedder.clone(),
         )
         .await?;
+        let teams = Teams::new(db.clone(), config.teams);
         let wiki = Wiki::new(db.clone(), access.clone(), config.wiki);
         let prompts = Prompts::new(db.clone(), access.clone());
         let lookups = Lookups::new(&config.research, &config.research_keys, config.offline);
@@ -93,7 +102,7 @@ impl Server {
             .clone()
             .routes()
             .merge(fred_knowledge::routes().with_state(knowledge))
-            .merge(fred_control::routes(wiki, prompts))
+            .merge(fred_control::routes(identity, teams, wiki, prompts))
             .merge(research.routes(config.research_token.as_deref()));
         workers.spawn(listener.serve(fred_http::described(routes).fallback(web::serve)));
         lock.announce(&url)?;

@@ -1,6 +1,7 @@
 //! Walks every route of the OpenAPI description as each kind of caller.
 
 mod control;
+mod people;
 
 use std::collections::BTreeSet;
 
@@ -15,24 +16,27 @@ const SECRET: &str = "classified";
 #[derive(Clone, Copy, PartialEq)]
 enum Needs {
     Nothing,
+    Account,
     Membership,
     Editor,
-    /// Nobody signs in yet, so the one user is the admin, whatever their role in a team.
+    TeamAdmin,
+    AnyAdmin,
+    PlatformObserver,
     PlatformAdmin,
 }
 
 /// A new route needs a line here. Those that delete come last, so that the others find their data.
 const ROUTES: &[(&str, Needs)] = &[
     ("GET /health", Needs::Nothing),
-    ("GET /agents", Needs::Nothing),
-    ("GET /agents/templates", Needs::Nothing),
-    ("GET /agents/models-catalog", Needs::Nothing),
-    ("GET /v1/models", Needs::Nothing),
+    ("GET /agents", Needs::Account),
+    ("GET /agents/templates", Needs::Account),
+    ("GET /agents/models-catalog", Needs::Account),
+    ("GET /v1/models", Needs::Account),
     ("GET /v1/health", Needs::Nothing),
     ("POST /v1/probe", Needs::PlatformAdmin),
-    ("GET /metrics", Needs::PlatformAdmin),
-    ("GET /agents/kpi-turns", Needs::PlatformAdmin),
-    ("GET /agents/audit-events", Needs::PlatformAdmin),
+    ("GET /metrics", Needs::PlatformObserver),
+    ("GET /agents/kpi-turns", Needs::PlatformObserver),
+    ("GET /agents/audit-events", Needs::PlatformObserver),
     ("GET /agents/model-profiles", Needs::PlatformAdmin),
     ("PUT /agents/model-profiles/{profile_id}", Needs::PlatformAdmin),
     ("DELETE /agents/model-profiles/{profile_id}", Needs::PlatformAdmin),
@@ -66,10 +70,10 @@ const ROUTES: &[(&str, Needs)] = &[
     ("GET ~/tags/{tag_id}", Needs::Membership),
     ("POST ~/tags", Needs::Editor),
     ("POST ~/upload-process-documents", Needs::Editor),
-    ("GET ^/marketplace/prompts", Needs::Nothing),
-    ("GET ^/marketplace/prompts/{prompt_id}", Needs::Nothing),
-    ("POST ^/marketplace/prompts/{prompt_id}/use", Needs::Nothing),
-    ("POST ^/marketplace/prompts/{prompt_id}/import", Needs::Nothing),
+    ("GET ^/marketplace/prompts", Needs::Account),
+    ("GET ^/marketplace/prompts/{prompt_id}", Needs::Account),
+    ("POST ^/marketplace/prompts/{prompt_id}/use", Needs::Account),
+    ("POST ^/marketplace/prompts/{prompt_id}/import", Needs::Account),
     ("GET ^/teams/{team_id}/prompts", Needs::Membership),
     ("GET ^/teams/{team_id}/prompts/{prompt_id}", Needs::Membership),
     ("POST ^/teams/{team_id}/prompts/{prompt_id}/use", Needs::Membership),
@@ -105,6 +109,10 @@ const ROUTES: &[(&str, Needs)] = &[
     ("DELETE /agents/sessions/{session_id}", Needs::Membership),
 ];
 
+fn all_routes() -> impl Iterator<Item = &'static (&'static str, Needs)> {
+    people::ROUTES.iter().chain(ROUTES)
+}
+
 /// A team with a folder, a document, a conversation, a file and a run that all hold the secret.
 struct Lab {
     site: Site,
@@ -119,7 +127,10 @@ impl Lab {
     async fn new() -> Self {
         let research = json!({ "runs": { "slots": 8 } });
         let site = Databases::start().await.serving(Site::without_embedder().await, research);
+        let token = site.add_user("root").await;
         let server = site.serve().await;
+        server.act_as(Some(&token));
+        site.sql(&format!("INSERT INTO teams VALUES ('{TEAM}', 'Lab', 'lab', NULL, 'invite_only', 0), ('open', 'Open', 'open', NULL, 'open', 0)")).await;
         site.set_role(TEAM, Some("team_editor")).await;
         let file = (&*format!("{SECRET}/{SECRET}.md"), &*format!("The formula is {SECRET}."));
         let document =
@@ -137,6 +148,9 @@ impl Lab {
     /// A valid request for the lab's data, made in the name of `team`.
     fn request(&self, route: &str, team: &str) -> RequestBuilder {
         let (method, path) = route.split_once(' ').unwrap();
+        if people::is_listed(route) {
+            return people::request(&self.server, method, path, team);
+        }
         if path.starts_with('^') {
             return self.holdings.request(&self.server, method, path, team);
         }
@@ -207,7 +221,7 @@ async fn every_route_has_its_cases() {
         })
         .map(|route| route.replace("/knowledge-flow/v1", "~").replace("/control-plane/v1", "^"))
         .collect();
-    assert_eq!(described, ROUTES.iter().map(|(route, _)| route.to_string()).collect());
+    assert_eq!(described, all_routes().map(|(route, _)| route.to_string()).collect());
 
     let committed: Value =
         serde_json::from_str(include_str!("../../../../web/openapi.json")).unwrap();
@@ -216,9 +230,13 @@ async fn every_route_has_its_cases() {
 
 #[tokio::test]
 async fn a_page_elsewhere_is_refused_on_every_route() {
-    let lab = Lab::new().await;
+    let mut lab = Lab::new().await;
+    lab.server.kill().await;
+    // The mode with nothing but these checks to guard it.
+    lab.server =
+        Server::start(lab.site.command(&["serve", "--port", "0", "--auth", "local"])).await;
     for (route, _) in
-        ROUTES.iter().chain(&[("GET /", Needs::Nothing), ("GET /openapi.json", Needs::Nothing)])
+        all_routes().chain(&[("GET /", Needs::Nothing), ("GET /openapi.json", Needs::Nothing)])
     {
         for (header, value) in [
             ("origin", "https://site.example"),
@@ -237,22 +255,40 @@ async fn a_page_elsewhere_is_refused_on_every_route() {
 #[tokio::test]
 async fn each_role_gets_what_it_is_due_and_an_outsider_nothing() {
     let lab = Lab::new().await;
-    for role in
-        [None, Some("team_member"), Some("team_analyst"), Some("team_admin"), Some("team_editor")]
-    {
+    for (role, platform_role) in [
+        (None, None),
+        (None, Some("platform_observer")),
+        (None, Some("platform_admin")),
+        (Some("team_member"), None),
+        (Some("team_analyst"), None),
+        (Some("team_admin"), None),
+        (Some("team_editor"), None),
+    ] {
         lab.site.set_role(TEAM, role).await;
-        for &(route, needs) in ROUTES {
+        lab.site.sql("DELETE FROM platform_roles").await;
+        if let Some(role) = platform_role {
+            lab.site.sql(&format!("INSERT INTO platform_roles VALUES ('admin', '{role}')")).await;
+        }
+        let (is_team_admin, is_admin) =
+            (role == Some("team_admin"), platform_role == Some("platform_admin"));
+        for &(route, needs) in all_routes() {
             let is_allowed = match needs {
-                Needs::Nothing | Needs::PlatformAdmin => true,
+                Needs::Nothing | Needs::Account => true,
                 Needs::Membership => role.is_some(),
                 Needs::Editor => role == Some("team_editor"),
+                Needs::TeamAdmin => is_team_admin,
+                Needs::AnyAdmin => is_team_admin || is_admin,
+                Needs::PlatformObserver => platform_role.is_some(),
+                Needs::PlatformAdmin => is_admin,
             };
             let (status, body) = send(lab.request(route, TEAM)).await;
+            let got_past =
+                status < 300 || people::is_listed(route) && [404, 409, 422].contains(&status);
             assert!(
-                if is_allowed { status < 300 } else { status == 403 },
-                "{role:?} {route}: {status} {body}"
+                if is_allowed { got_past } else { status == 403 },
+                "{role:?} {platform_role:?} {route}: {status} {body}"
             );
-            if role.is_none() && needs != Needs::PlatformAdmin {
+            if role.is_none() && !is_allowed {
                 assert_eq!(
                     (status, body),
                     send(lab.request(route, "no-such-team")).await,
@@ -261,6 +297,40 @@ async fn each_role_gets_what_it_is_due_and_an_outsider_nothing() {
             }
         }
         lab.site.await_tasks_of("erasure").await;
+    }
+}
+
+#[tokio::test]
+async fn nobody_gets_anything_without_a_valid_token() {
+    let lab = Lab::new().await;
+    for token in [None, Some("fred_0"), Some("made-up")] {
+        lab.server.act_as(token);
+        for &(route, needs) in all_routes() {
+            let (status, _) = send(lab.request(route, TEAM)).await;
+            assert_eq!(
+                status == 401,
+                needs != Needs::Nothing || token.is_some(),
+                "{route}: {status}"
+            );
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_limited_token_does_no_more_than_it_says() {
+    let lab = Lab::new().await;
+    lab.site.sql(&format!("INSERT INTO team_roles VALUES ('admin', '{TEAM}', 'team_admin')")).await;
+    let read_only = lab.site.token(&["root", "--read-only"]).await;
+    let elsewhere = lab.site.token(&["root", "--team", "personal"]).await;
+    for &(route, needs) in all_routes().filter(|(_, needs)| *needs != Needs::Nothing) {
+        lab.server.act_as(Some(&read_only));
+        let reads =
+            route.starts_with("GET") || route.ends_with("/search") || route.ends_with("/browse");
+        assert_eq!(send(lab.request(route, TEAM)).await.0 != 403, reads, "{route}");
+
+        lab.server.act_as(Some(&elsewhere));
+        let is_open = needs == Needs::Account && !people::is_listed(route);
+        assert_eq!(send(lab.request(route, TEAM)).await.0 != 403, is_open, "{route}");
     }
 }
 

@@ -5,6 +5,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod access;
+mod accounts;
 mod chat;
 mod commands;
 mod crashes;
@@ -25,6 +26,7 @@ mod search;
 mod startup;
 mod streams;
 mod support;
+mod teams;
 mod wiki;
 mod wiki_proposals;
 mod workspaces;

@@ -60,7 +60,7 @@ impl MockModel {
         Self { url: format!("{}/v1", super::serve(router).await), state }
     }
 
-    /// Lets a reply to `!pause` finish.
+    /// Lets a reply to `!wait` begin, or one to `!pause` finish.
     pub fn go_on(&self) {
         self.state.go_on.notify_one();
     }
@@ -112,6 +112,9 @@ async fn reply(
         + &event(json!({ "choices": [], "usage": { "prompt_tokens": 7, "completion_tokens": 2 } }))
         + "data: [DONE]\n\n";
 
+    if question.contains("!wait") {
+        script.go_on.notified().await;
+    }
     let chunks = |deltas: Vec<Value>| -> String {
         deltas.into_iter().map(|delta| event(json!({ "choices": [{ "delta": delta }] }))).collect()
     };

@@ -1,6 +1,6 @@
 //! A running `fred serve`, and shorthands for its API.
 
-use std::process::Stdio;
+use std::{process::Stdio, sync::Mutex};
 
 use futures_util::{StreamExt, stream::BoxStream};
 use reqwest::{
@@ -22,6 +22,7 @@ pub struct Server {
     pub url: String,
     process: Child,
     http: reqwest::Client,
+    token: Mutex<Option<String>>,
 }
 
 impl Server {
@@ -32,7 +33,13 @@ impl Server {
         let url =
             banner.trim().strip_prefix("Fred is ready at ").expect("the server starts").to_owned();
         let http = fred_llm::client_for(&url.parse().unwrap()).build().unwrap();
-        Self { url, process, http }
+        Self { url, process, http, token: Mutex::default() }
+    }
+
+    /// Later requests show this token, or none.
+    pub fn act_as(&self, token: Option<&str>) -> &Self {
+        *self.token.lock().unwrap() = token.map(Into::into);
+        self
     }
 
     /// As `kill -9` does.
@@ -50,7 +57,8 @@ impl Server {
     pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
         let path =
             path.replacen('~', "/knowledge-flow/v1", 1).replacen('^', "/control-plane/v1", 1);
-        self.http.request(method, format!("{}{path}", self.url))
+        let request = self.http.request(method, format!("{}{path}", self.url));
+        self.token.lock().unwrap().iter().fold(request, RequestBuilder::bearer_auth)
     }
 
     pub async fn call(&self, method: Method, path: &str, body: Value) -> (u16, Value) {

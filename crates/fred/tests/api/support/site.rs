@@ -87,6 +87,18 @@ impl Site {
         }
     }
 
+    /// Creates the account, and returns a token of its own.
+    pub async fn add_user(&self, name: &str) -> String {
+        assert_eq!(self.run(&["user", "add", name]).await.code, 0);
+        self.token(&[name]).await
+    }
+
+    pub async fn token(&self, arguments: &[&str]) -> String {
+        let output = self.run(&[&["token", "create"], arguments].concat()).await;
+        assert_eq!((output.code, &*output.stderr), (0, ""));
+        output.stdout.trim_end().into()
+    }
+
     pub async fn serve(&self) -> Server {
         Server::start(self.command(&["serve", "--port", "0"])).await
     }
@@ -105,7 +117,7 @@ impl Site {
         rows
     }
 
-    /// Gives the local user this role in `team`, and no other.
+    /// Gives the local user, who is also the first account, this role in `team`, and no other.
     pub async fn set_role(&self, team: &str, role: Option<&str>) {
         self.sql(&format!("DELETE FROM team_roles WHERE team_id = '{team}'")).await;
         if let Some(role) = role {
