@@ -1,4 +1,6 @@
 import { createRootRoute, createRoute, createRouter, redirect } from "@tanstack/react-router";
+import { AccountGate } from "./account/AccountGate";
+import { InvitationPage } from "./account/InvitationPage";
 import { CHAT_PATH, parseChatSearch } from "./shell/address";
 import { CrashPage, NotFoundPage } from "./shell/DeadEnds";
 import { Workspace } from "./shell/Workspace";
@@ -15,11 +17,21 @@ const chat = createRoute({
   getParentRoute: () => root,
   path: CHAT_PATH,
   validateSearch: parseChatSearch,
-  component: Workspace,
+  component: () => (
+    <AccountGate>
+      <Workspace />
+    </AccountGate>
+  ),
+});
+
+const invitation = createRoute({
+  getParentRoute: () => root,
+  path: "/invitation",
+  component: InvitationPage,
 });
 
 export const router = createRouter({
-  routeTree: root.addChildren([home, chat]),
+  routeTree: root.addChildren([home, chat, invitation]),
   defaultErrorComponent: CrashPage,
   defaultNotFoundComponent: NotFoundPage,
 });

@@ -9,6 +9,8 @@ export class App {
     this.highlights = this.viewer.getByRole("mark");
     this.questionBox = page.getByRole("textbox", { name: "Your question" });
     this.uploadSummary = this.library.getByRole("region", { name: "Upload" }).getByRole("status");
+    this.userMenu = page.getByRole("button", { name: "Account:" });
+    this.signInHeading = page.getByRole("heading", { name: "Sign in" });
   }
 
   document(name) {
@@ -21,6 +23,18 @@ export class App {
 
   citation(number) {
     return this.page.getByRole("link", { name: `Source ${number}:` });
+  }
+
+  async signIn(username, password) {
+    await this.page.getByLabel("Username").fill(username);
+    await this.page.getByLabel("Password").fill(password);
+    await this.page.keyboard.press("Enter");
+  }
+
+  async signOut() {
+    await this.userMenu.click();
+    await this.page.getByRole("menuitem", { name: "Sign out" }).click();
+    await expect(this.signInHeading).toBeVisible();
   }
 
   async pick(button, files) {

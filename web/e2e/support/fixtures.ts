@@ -7,6 +7,7 @@ export { expect };
 
 export const test = base.extend({
   withModel: [true, { option: true }],
+  withAccounts: [false, { option: true }],
   keywordsOnly: [false, { option: true }],
 
   async model({ withModel }, use) {
@@ -16,8 +17,8 @@ export const test = base.extend({
     model?.stop();
   },
 
-  async fred({ model, keywordsOnly }, use, testInfo) {
-    const fred = new FredServer({ modelUrl: model?.url, keywordsOnly });
+  async fred({ model, keywordsOnly, withAccounts }, use, testInfo) {
+    const fred = new FredServer({ modelUrl: model?.url, keywordsOnly, withAccounts });
     try {
       await fred.start();
       await use(fred);

@@ -1,5 +1,5 @@
 import { expect } from "@playwright/test";
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { createServer } from "node:net";
@@ -12,12 +12,15 @@ const BINARY = process.env.FRED || resolve(import.meta.dirname, "../../../target
 export class FredServer {
   log = "";
   #folder = mkdtempSync(join(tmpdir(), "fred-e2e-"));
+  #dataFlags = ["--data-dir", join(this.#folder, "data")];
+  #authFlags;
   #modelFlags;
   #environment;
   #port;
   #process;
 
-  constructor({ modelUrl, keywordsOnly }) {
+  constructor({ modelUrl, keywordsOnly, withAccounts }) {
+    this.#authFlags = withAccounts ? ["--auth", "accounts"] : [];
     this.#modelFlags = modelUrl ? ["--model-url", modelUrl, "--model", "mock"] : [];
     this.#environment = keywordsOnly
       ? { FRED_OFFLINE: "true", FRED_MODELS_DIR: join(this.#folder, "models") }
@@ -33,13 +36,7 @@ export class FredServer {
     if (!existsSync(BINARY))
       throw new Error(`${BINARY} is missing. Run "cargo build", or set FRED to the binary.`);
     this.#port ??= await freePort();
-    const flags = [
-      "--port",
-      String(this.#port),
-      "--data-dir",
-      join(this.#folder, "data"),
-      ...this.#modelFlags,
-    ];
+    const flags = ["--port", String(this.#port), ...this.#dataFlags, ...this.#authFlags, ...this.#modelFlags];
     this.#process = spawn(BINARY, ["serve", ...flags], { env: { ...process.env, ...this.#environment } });
     for (const output of [this.#process.stdout, this.#process.stderr])
       output.on("data", (data) => (this.log += data));
@@ -51,6 +48,23 @@ export class FredServer {
       );
     await expect.poll(async () => !this.#isRunning() || isUp()).toBe(true);
     if (!this.#isRunning()) throw new Error(`fred serve exited:\n${this.log}`);
+  }
+
+  addUser(name, password) {
+    execFileSync(BINARY, ["user", "add", name, "--password-stdin", ...this.#dataFlags], {
+      input: password,
+      stdio: "pipe",
+    });
+  }
+
+  /** Adds a user with no password, and returns their invitation's link. */
+  invite(name) {
+    const line = execFileSync(BINARY, ["user", "add", name, ...this.#dataFlags], {
+      encoding: "utf8",
+      stdio: "pipe",
+    });
+    const { pathname, hash } = new URL(line, this.url);
+    return this.url + pathname + hash;
   }
 
   async kill() {

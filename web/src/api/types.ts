@@ -11,3 +11,4 @@ export type Pause = Schemas["HumanInputRequest"];
 export type Source = Schemas["VectorSearchHit"];
 export type TurnEvent = Schemas["Event"];
 export type UploadEvent = Schemas["UploadEvent"];
+export type User = Schemas["User"];

@@ -1,5 +1,7 @@
 import { Box, Button, Group, Title, useComputedColorScheme, useMantineColorScheme } from "@mantine/core";
 import { useState, type ReactNode } from "react";
+import { UserMenu } from "../account/UserMenu";
+import { useVisitor } from "../account/visitor";
 import { deleteConversation } from "../chat/conversation";
 import { ConfirmDeletion } from "../ui/ConfirmDeletion";
 import { Icon } from "../ui/Icon";
@@ -10,6 +12,7 @@ import { chatRoute, withPanel } from "./address";
 export function Header({ onShowLibrary }: { onShowLibrary?: () => void }): ReactNode {
   const { sessionId } = chatRoute.useParams();
   const navigate = chatRoute.useNavigate();
+  const user = useVisitor().data?.user;
   const [deleting, setDeleting] = useState(false);
   const startChat = (replace: boolean) =>
     navigate({ params: { sessionId: undefined }, search: withPanel(), replace });
@@ -20,12 +23,14 @@ export function Header({ onShowLibrary }: { onShowLibrary?: () => void }): React
       h={52}
       px="md"
       gap={6}
+      justify="end"
       wrap="nowrap"
       flex="none"
       style={{ borderBottom: "1px solid var(--line)" }}
     >
       <Box component="img" src={logo} alt="" w={26} h={26} visibleFrom="xs" />
-      <Title size="h4" ms={4} me="auto">
+      {/* A phone has room for the title or the user menu, not both. */}
+      <Title size="h4" ms={4} me="auto" visibleFrom={user ? "xs" : undefined}>
         Fred
       </Title>
       {onShowLibrary && (
@@ -41,6 +46,7 @@ export function Header({ onShowLibrary }: { onShowLibrary?: () => void }): React
       </Button>
       {sessionId && <IconButton icon="trash" label="Delete this chat" onClick={() => setDeleting(true)} />}
       <ThemeSwitch />
+      {user && <UserMenu username={user.username} />}
       {sessionId && deleting && (
         <ConfirmDeletion
           title="Delete this chat?"
