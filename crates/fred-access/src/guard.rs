@@ -4,6 +4,8 @@ use std::net::IpAddr;
 
 use axum::http::{HeaderMap, Method, uri::Authority};
 
+use url::Url;
+
 use crate::AuthMode;
 
 #[derive(Debug, PartialEq, thiserror::Error)]
@@ -16,7 +18,12 @@ pub(crate) enum Refusal {
     ForeignPage,
 }
 
-pub(crate) fn admit(mode: AuthMode, method: &Method, headers: &HeaderMap) -> Result<(), Refusal> {
+pub(crate) fn admit(
+    mode: AuthMode,
+    public_url: Option<&Url>,
+    method: &Method,
+    headers: &HeaderMap,
+) -> Result<(), Refusal> {
     let header = |name| headers.get(name).map(|value| value.to_str().unwrap_or_default());
     let host = header("host").unwrap_or_default();
 
@@ -26,6 +33,7 @@ pub(crate) fn admit(mode: AuthMode, method: &Method, headers: &HeaderMap) -> Res
     }
     let own_origin = header("origin").is_none_or(|origin| {
         origin.split_once("://").is_some_and(|(_, origin)| origin.eq_ignore_ascii_case(host))
+            || public_url.is_some_and(|url| url.origin().ascii_serialization() == origin)
     });
     // Images and scripts are requested with no Origin. Following a link to Fred stays allowed.
     let own_request = matches!(header("sec-fetch-site"), None | Some("same-origin" | "none"))
@@ -47,7 +55,7 @@ mod tests {
 
     fn verdict(mode: AuthMode, headers: &[(&'static str, &str)]) -> Result<(), Refusal> {
         let headers = headers.iter().map(|(k, v)| (k.parse().unwrap(), v.parse().unwrap()));
-        admit(mode, &Method::GET, &headers.collect())
+        admit(mode, None, &Method::GET, &headers.collect())
     }
 
     #[test]

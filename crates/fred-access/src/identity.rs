@@ -18,7 +18,7 @@ use serde::{
 use url::Url;
 
 use crate::{
-    Access, AccessError, Caller,
+    Access, Caller,
     accounts::{Passwords, Throttle},
     caller::OPERATOR,
     credential::{Kind, PREFIX, digest, new_secret},
@@ -40,7 +40,7 @@ pub enum AuthMode {
 
 #[derive(Default)]
 pub struct AuthSettings {
-    /// If absent: `accounts` once there is an account, so that a forgotten flag opens nothing.
+    /// If absent: `accounts` once there is an account or a proxy, so that a forgotten flag opens nothing.
     pub mode: Option<AuthMode>,
     /// Declares that a proxy serves Fred there, over HTTPS.
     pub public_url: Option<Url>,
@@ -59,6 +59,10 @@ pub struct Identity {
 pub enum IdentityError {
     #[error("--public-url is the proxy's https:// address, with no path")]
     PublicUrl,
+    #[error(
+        "behind a proxy, --auth local would let everyone in; leave it out, or leave out --public-url"
+    )]
+    LocalBehindProxy,
     #[error("could not write to the data folder: {0}")]
     Folder(#[from] io::Error),
     #[error(transparent)]
@@ -76,9 +80,16 @@ impl Identity {
         if public_url.as_ref().is_some_and(|url| url.scheme() != "https" || url.path() != "/") {
             return Err(IdentityError::PublicUrl);
         }
+        // A proxy on this machine would make every visitor the local user.
+        if public_url.is_some() && mode == Some(AuthMode::Local) {
+            return Err(IdentityError::LocalBehindProxy);
+        }
         let access = Access::new(db);
-        let default_mode =
-            if access.has_accounts().await? { AuthMode::Accounts } else { AuthMode::Local };
+        let default_mode = if public_url.is_some() || access.has_accounts().await? {
+            AuthMode::Accounts
+        } else {
+            AuthMode::Local
+        };
         let operator_token = new_secret();
         owner.leave_operator_token(&operator_token)?;
         Ok(Arc::new(Self {
@@ -95,20 +106,18 @@ impl Identity {
         self.mode
     }
 
-    /// `None` for an anonymous request, which only a route that asks for no caller serves.
-    async fn caller(&self, headers: &HeaderMap) -> Result<Option<Caller>, AccessError> {
+    /// `None` without valid proof. Then only a route that asks for no caller is served.
+    async fn caller(&self, headers: &HeaderMap) -> sqlx::Result<Option<Caller>> {
         let needs_proof = self.mode == AuthMode::Accounts;
         // Where nobody signs in, clients still send a made-up key. One of Fred's own is never that.
         match bearer_token(headers).filter(|token| needs_proof || token.starts_with(PREFIX)) {
             Some(token) if digest(token) == self.operator_digest => {
                 Ok(Some(Caller::admin(OPERATOR)))
             }
-            Some(token) => {
-                self.access.verify(Kind::Token, token).await?.map(Some).ok_or(AccessError::Revoked)
-            }
+            Some(token) => self.access.verify(Kind::Token, token).await,
             None if !needs_proof => Ok(Some(Caller::local())),
             None => match session_cookie(headers) {
-                Some(cookie) => Ok(self.access.verify(Kind::Cookie, cookie.value()).await?),
+                Some(cookie) => self.access.verify(Kind::Cookie, cookie.value()).await,
                 None => Ok(None),
             },
         }
@@ -135,9 +144,9 @@ pub(crate) async fn identify(
     mut request: Request,
     next: Next,
 ) -> Result<Response, ApiError> {
-    guard::admit(identity.mode, request.method(), request.headers())
+    guard::admit(identity.mode, identity.public_url.as_ref(), request.method(), request.headers())
         .map_err(|refusal| ApiError::new(StatusCode::FORBIDDEN, refusal))?;
-    if let Some(caller) = identity.caller(request.headers()).await? {
+    if let Some(caller) = identity.caller(request.headers()).await.map_err(ApiError::internal)? {
         request.extensions_mut().insert(caller);
     }
     Ok(next.run(request).await)

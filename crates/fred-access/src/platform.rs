@@ -23,7 +23,7 @@ pub struct PlatformAdmin(pub(crate) Caller);
 /// An observer, or an admin.
 pub struct PlatformObserver(pub(crate) Caller);
 
-impl PlatformObserver {
+impl PlatformAdmin {
     pub fn caller(&self) -> &Caller {
         &self.0
     }

@@ -5,7 +5,7 @@ use fred_store::Tx;
 use crate::{Access, Action, Caller, Role, audit::insert};
 
 /// Changes one team's roles in a transaction, in the name of `by`. Whoever builds one has checked
-/// the right to: as the team's admin, as its founder, or by joining an open team.
+/// the right to: as the team's admin, as its founder or rescuer, or by joining an open team.
 pub struct Roster<'a> {
     pub tx: &'a mut Tx,
     pub team_id: &'a str,
@@ -20,7 +20,21 @@ impl Roster<'_> {
 
     pub async fn revoke(&mut self, user_id: &str, role: Role) -> sqlx::Result<()> {
         let sql = "DELETE FROM team_roles WHERE user_id = $1 AND team_id = $2 AND role = $3";
-        self.change(sql, Action::RoleRevoked, user_id, role).await
+        self.change(sql, Action::RoleRevoked, user_id, role).await?;
+
+        // An admin's tokens for service accounts end with that role, and one's own with the last role.
+        let (was_admin, has_left) = (role == Role::Admin, self.roles_of(user_id).await?.is_empty());
+        sqlx::query(
+            "DELETE FROM credentials WHERE team_id = $1
+               AND (($3 = 1 AND issued_by = $2 AND user_id <> $2) OR ($4 = 1 AND user_id = $2))",
+        )
+        .bind(self.team_id)
+        .bind(user_id)
+        .bind(i64::from(was_admin))
+        .bind(i64::from(has_left))
+        .execute(&mut **self.tx)
+        .await
+        .map(drop)
     }
 
     pub async fn roles_of(&mut self, user_id: &str) -> sqlx::Result<Vec<Role>> {
@@ -28,10 +42,18 @@ impl Roster<'_> {
         roles.fetch_all(&mut **self.tx).await
     }
 
-    pub async fn admin_count(&mut self) -> sqlx::Result<i64> {
-        let count =
-            sqlx::query_scalar("SELECT COUNT(*) FROM team_roles WHERE team_id = $1 AND role = $2");
-        count.bind(self.team_id).bind(Role::Admin).fetch_one(&mut **self.tx).await
+    /// One who is not disabled.
+    pub async fn has_admin(&mut self) -> sqlx::Result<bool> {
+        let admin = sqlx::query(
+            "SELECT 1 FROM team_roles r LEFT JOIN users u ON u.id = r.user_id
+             WHERE r.team_id = $1 AND r.role = $2 AND COALESCE(u.is_disabled, 0) = 0 LIMIT 1",
+        );
+        Ok(admin
+            .bind(self.team_id)
+            .bind(Role::Admin)
+            .fetch_optional(&mut **self.tx)
+            .await?
+            .is_some())
     }
 
     pub async fn audit(&mut self, action: Action, subject_id: &str) -> sqlx::Result<()> {

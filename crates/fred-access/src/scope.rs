@@ -29,7 +29,8 @@ pub struct RecordedScope {
 #[derive(Debug, thiserror::Error)]
 pub enum AccessError {
     #[error(
-        "sign in first; a program sends `Authorization: Bearer TOKEN`, and fred reads FRED_TOKEN"
+        "sign in, or send a token that has not expired or been revoked: as `Authorization: Bearer TOKEN`, \
+         or to fred in FRED_TOKEN"
     )]
     Anonymous,
     #[error("this token or sign-in has expired or was revoked, or its user is disabled")]

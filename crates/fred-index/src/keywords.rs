@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use tantivy::{Searcher, Term, schema::Field};
+use tantivy::{Term, query::Bm25StatisticsProvider, schema::Field};
 
 use crate::{
     Language,
@@ -31,17 +31,16 @@ impl Keywords {
     pub(crate) fn parse(
         question: &str,
         languages: &BTreeSet<Language>,
-        searcher: &Searcher,
+        statistics: &dyn Bm25StatisticsProvider,
         field: Field,
     ) -> tantivy::Result<Self> {
         let mut tokens = Vec::new();
         for_each_token(question, |token| tokens.push(token));
         tokens.truncate(MAX_TERMS);
 
-        let passages: u32 =
-            searcher.segment_readers().iter().map(|segment| segment.max_doc()).sum();
+        let passages = statistics.total_num_docs()?;
         let weigh = |term: String| {
-            let holders = searcher.doc_freq(&Term::from_field_text(field, &term))?;
+            let holders = statistics.doc_freq(&Term::from_field_text(field, &term))?;
             let rarity = ((passages as f32 + 1.0) / (holders as f32 + 0.5)).ln();
             tantivy::Result::Ok(Keyword { term, rarity })
         };

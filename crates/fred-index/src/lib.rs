@@ -8,6 +8,7 @@ mod keywords;
 mod language;
 mod schema;
 mod search;
+mod statistics;
 mod vectors;
 mod writer;
 

@@ -17,6 +17,7 @@ use crate::{
     IndexError, Keywords, Language,
     fusion::{CANDIDATES, Ranked, fuse},
     schema::{Fields, PASSAGE_ID, VectorColumns},
+    statistics::TeamStatistics,
     vectors::{QueryVector, VectorFile, Vectors},
 };
 
@@ -58,8 +59,8 @@ pub struct Results {
 
 /// The index as of one commit.
 pub(crate) struct Snapshot {
-    searcher: Searcher,
-    fields: Fields,
+    pub searcher: Searcher,
+    pub fields: Fields,
     vectors: Vectors,
     columns: Vec<VectorColumns>,
     languages: BTreeSet<Language>,
@@ -96,10 +97,18 @@ impl Index {
         limit: usize,
     ) -> Result<Results, IndexError> {
         let snapshot = self.snapshot();
-        let Snapshot { searcher, fields, languages, .. } = &*snapshot;
-        let keywords = Keywords::parse(question, languages, searcher, fields.terms)?;
+        let statistics = TeamStatistics::new(&snapshot, &filter.team)?;
+        let keywords =
+            Keywords::parse(question, &snapshot.languages, &statistics, snapshot.fields.terms)?;
         let vector = vector.map(QueryVector::new);
-        let search = Search { snapshot: &snapshot, keywords: &keywords, vector, filter, ranking };
+        let search = Search {
+            snapshot: &snapshot,
+            statistics,
+            keywords: &keywords,
+            vector,
+            filter,
+            ranking,
+        };
 
         let mut ranked = search.rank()?;
         ranked.truncate(limit);
@@ -143,7 +152,7 @@ impl Snapshot {
         &self.columns[at.segment_ord as usize]
     }
 
-    fn for_each_match(
+    pub fn for_each_match(
         &self,
         query: &dyn Query,
         mut visit: impl FnMut(DocAddress),
@@ -161,6 +170,7 @@ impl Snapshot {
 
 struct Search<'a> {
     snapshot: &'a Snapshot,
+    statistics: TeamStatistics<'a>,
     keywords: &'a Keywords,
     vector: Option<QueryVector>,
     filter: &'a Filter,
@@ -198,7 +208,8 @@ impl Search<'_> {
     }
 
     fn best_by_keywords(&self, query: &dyn Query) -> tantivy::Result<Ranked<DocAddress>> {
-        self.snapshot.searcher.search(query, &TopDocs::with_limit(CANDIDATES).order_by_score())
+        let best = TopDocs::with_limit(CANDIDATES).order_by_score();
+        self.snapshot.searcher.search_with_statistics_provider(query, &best, &self.statistics)
     }
 
     /// A passage is as close as its closest window.

@@ -20,6 +20,10 @@ CREATE TABLE credentials (
     kind TEXT NOT NULL,
     user_id TEXT NOT NULL REFERENCES users (id) ON DELETE CASCADE,
     name TEXT NOT NULL,
+    -- Who asked for it. It ends with their right to.
+    issued_by TEXT NOT NULL,
+    -- The token that it was asked for with, which it does not outlive.
+    parent_id TEXT REFERENCES credentials (id) ON DELETE CASCADE,
     -- The only team that a token opens.
     team_id TEXT,
     is_read_only BIGINT NOT NULL,
@@ -29,6 +33,8 @@ CREATE TABLE credentials (
     valid_until BIGINT NOT NULL
 );
 CREATE INDEX credentials_by_user ON credentials (user_id);
+CREATE INDEX credentials_by_issuer ON credentials (issued_by);
+CREATE INDEX credentials_by_parent ON credentials (parent_id) WHERE parent_id IS NOT NULL;
 
 CREATE TABLE platform_roles (
     user_id TEXT NOT NULL REFERENCES users (id) ON DELETE CASCADE,

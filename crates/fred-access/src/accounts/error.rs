@@ -7,8 +7,10 @@ use crate::AccessError;
 
 #[derive(Debug, thiserror::Error)]
 pub enum AccountError {
-    #[error("there is no such user")]
-    UnknownUser,
+    #[error("there is no user {0}")]
+    UnknownUser(String),
+    #[error("this user is disabled; a platform admin can enable them")]
+    Disabled,
     #[error("this username is taken; choose another")]
     NameTaken,
     #[error("the first account is the root admin's; create it with `fred user add NAME`")]
@@ -47,8 +49,10 @@ impl From<AccountError> for ApiError {
         use AccountError::*;
         let status = match error {
             Access(error) => return error.into(),
-            UnknownUser | UnknownToken | RoleNotHeld => StatusCode::NOT_FOUND,
-            NameTaken | NoRootYet | ServiceAccount | TooManyTokens(_) => StatusCode::CONFLICT,
+            UnknownUser(_) | UnknownToken | RoleNotHeld => StatusCode::NOT_FOUND,
+            Disabled | NameTaken | NoRootYet | ServiceAccount | TooManyTokens(_) => {
+                StatusCode::CONFLICT
+            }
             RootIsFixed | WrongPassword | StaleInvitation => StatusCode::FORBIDDEN,
             SignInRefused => StatusCode::UNAUTHORIZED,
             Throttled(_) => StatusCode::TOO_MANY_REQUESTS,

@@ -12,7 +12,9 @@ use utoipa_axum::{router::OpenApiRouter, routes};
 use super::{AccountError, User};
 use crate::{
     AccessError, Action, Identity, PlatformAdmin, PlatformObserver, PlatformRole, audit_platform,
-    caller::ROOT, relations::relation,
+    caller::{OPERATOR, ROOT},
+    credential::Kind,
+    relations::relation,
 };
 
 pub(super) fn routes() -> OpenApiRouter<Arc<Identity>> {
@@ -72,6 +74,9 @@ impl Identity {
         let user = self.role_holder(admin, id, role).await?;
         let mut tx = self.access.db.write().await?;
         grant(&mut tx, admin, &user.id, role).await?;
+        // Another admin who still holds this user's invitation would get the role too.
+        sqlx::query("DELETE FROM credentials WHERE user_id = $1 AND kind = $2 AND issued_by NOT IN ($3, $4)")
+.bind(&user.id).bind(Kind::Invitation).bind(admin.0.user_id()).bind(OPERATOR).execute(&mut *tx).await?;
         Ok(tx.commit().await?)
     }
 
@@ -89,6 +94,11 @@ impl Identity {
         let delete = sqlx::query("DELETE FROM platform_roles WHERE user_id = $1 AND role = $2");
         if delete.bind(&user.id).bind(role).execute(&mut *tx).await?.rows_affected() == 0 {
             return Err(AccountError::RoleNotHeld);
+        }
+        if role == PlatformRole::PlatformAdmin {
+            let invitations =
+                sqlx::query("DELETE FROM credentials WHERE issued_by = $1 AND kind = $2");
+            invitations.bind(&user.id).bind(Kind::Invitation).execute(&mut *tx).await?;
         }
         audit_platform(&mut tx, admin, Action::RoleRevoked, &relation(role, &user.id)).await?;
         Ok(tx.commit().await?)
@@ -118,7 +128,7 @@ async fn list_platform_roles(
     PlatformObserver(caller): PlatformObserver,
 ) -> Result<Json<PlatformRoles>, ApiError> {
     let held = sqlx::query_as(
-        "SELECT u.id, u.username, u.is_disabled, u.service_team_id, r.role
+        "SELECT u.*, r.role
          FROM platform_roles r JOIN users u ON u.id = r.user_id ORDER BY u.username, r.role",
     );
     let held: Vec<Held> =

@@ -162,7 +162,7 @@ impl Identity {
         Ok(None)
     }
 
-    async fn open_session(&self, tx: &mut Tx, user_id: &str) -> sqlx::Result<SetCookie> {
+    async fn open_session(&self, tx: &mut Tx, user_id: &str) -> Result<SetCookie, AccountError> {
         let issued = NewCredential::new(Kind::Cookie, user_id, COOKIE_LIFETIME).issue(tx).await?;
         audit_own(tx, user_id, Action::SignedIn).await?;
         Ok(self.set_cookie(issued.secret, COOKIE_LIFETIME))

@@ -42,7 +42,7 @@ struct Owner {
 struct NewToken {
     /// What it is for, in up to 100 characters.
     name: Option<String>,
-    /// 1 to 730; 90 if absent.
+    /// 1 to 730; 90 if absent. One that is asked for with a token ends with that token.
     expires_in_days: Option<u16>,
     /// The only team that it opens, and so its default one. A service account's is always its own.
     team_id: Option<String>,
@@ -64,6 +64,7 @@ struct IssuedToken {
 struct TokenSummary {
     id: String,
     name: String,
+    issued_by: String,
     team_id: Option<String>,
     #[sqlx(try_from = "i64")]
     #[schema(value_type = bool)]
@@ -75,17 +76,22 @@ struct TokenSummary {
 }
 
 impl Identity {
-    /// A user whose tokens the caller may not manage answers like one who does not exist.
+    /// The refusal is the same for a user who does not exist.
     async fn token_owner(&self, caller: &Caller, id: &str) -> Result<User, AccountError> {
-        let user = self.account(if id == ME { &caller.user_id } else { id }).await?;
-        if [&*user.id, OPERATOR].contains(&caller.user_id()) {
+        let is_operator = caller.user_id == OPERATOR;
+        let refusal = || AccessError::NotGranted("manage this user's tokens").into();
+        let user = match self.account(if id == ME { &caller.user_id } else { id }).await {
+            Err(AccountError::UnknownUser(_)) if !is_operator => return Err(refusal()),
+            found => found?,
+        };
+        if is_operator || user.id == caller.user_id {
             return Ok(user);
         }
-        let team = user.service_team_id.as_deref().ok_or(AccountError::UnknownUser)?;
+        let team = user.service_team_id.as_deref().ok_or_else(refusal)?;
         match self.access.grant::<AdministerTeam>(caller, Some(team)).await {
             Ok(_) => Ok(user),
-            Err(AccessError::NotMember) => Err(AccountError::UnknownUser),
-            Err(error) => Err(error.into()),
+            Err(AccessError::Database(cause)) => Err(cause.into()),
+            Err(_) => Err(refusal()),
         }
     }
 
@@ -105,6 +111,7 @@ impl Identity {
         };
         let mut tx = self.access.db.write().await?;
         let credential = NewCredential {
+            issuer: Some(caller),
             name: new.name.as_deref().unwrap_or_default(),
             only_team: only_team.as_deref(),
             is_read_only: new.is_read_only,
@@ -190,7 +197,7 @@ async fn list_tokens(
 ) -> Result<Json<Vec<TokenSummary>>, ApiError> {
     let owner = identity.token_owner(&caller, &user_id).await?;
     let tokens = sqlx::query_as(
-        "SELECT id, name, team_id, is_read_only, created_at, expires_at FROM credentials
+        "SELECT id, name, issued_by, team_id, is_read_only, created_at, expires_at FROM credentials
          WHERE user_id = $1 AND kind = $2 AND valid_until > $3 ORDER BY id",
     );
     let tokens = tokens.bind(owner.id).bind(Kind::Token).bind(Millis::now());

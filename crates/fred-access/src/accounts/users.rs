@@ -14,7 +14,7 @@ use crate::{
     Access, AccessError, Action, Identity, PlatformAdmin, PlatformObserver, PlatformRole,
     audit::audit_platform,
     caller::{OPERATOR, ROOT},
-    credential::{Kind, NewCredential},
+    credential::{Kind, NewCredential, revoke_all},
 };
 
 const INVITATION_TIME: Duration = Duration::from_hours(7 * 24);
@@ -107,9 +107,7 @@ impl Deref for Username {
 impl User {
     /// The local user counts as one before it has an account.
     pub async fn find(access: &Access, id_or_name: &str) -> Result<Self, AccountError> {
-        let user = sqlx::query_as(
-            "SELECT id, username, is_disabled, service_team_id FROM users WHERE id = $1 OR username = $1",
-        );
+        let user = sqlx::query_as("SELECT * FROM users WHERE id = $1 OR username = $1");
         match user
             .bind(id_or_name.trim().to_ascii_lowercase())
             .fetch_optional(access.db.read())
@@ -117,7 +115,7 @@ impl User {
         {
             Some(user) => Ok(user),
             None if id_or_name == ROOT => Ok(Self::new(ROOT.into(), ROOT, None)),
-            None => Err(AccountError::UnknownUser),
+            None => Err(AccountError::UnknownUser(id_or_name.into())),
         }
     }
 
@@ -179,7 +177,7 @@ impl Identity {
         if user.id == ROOT {
             super::platform_roles::grant(&mut tx, admin, ROOT, PlatformRole::PlatformAdmin).await?;
         }
-        self.invite(tx, user).await
+        self.invite(tx, admin, user).await
     }
 
     /// Whoever knew the password is shut out, with every cookie and token that they made.
@@ -188,19 +186,23 @@ impl Identity {
         admin: &PlatformAdmin,
         id: &str,
     ) -> Result<Invitation, AccountError> {
-        let user = self.managed_user(admin, id).await?;
+        // The invitation opens all that the user may read, which a platform admin may not.
+        if admin.0.user_id != OPERATOR {
+            return Err(AccessError::NotGranted(
+                "reset a password from here; run `fred user reset NAME` on the server",
+            )
+            .into());
+        }
+        let user = self.account(id).await?;
         if user.service_team_id.is_some() {
             return Err(AccountError::ServiceAccount);
         }
         let mut tx = self.access.db.write().await?;
-        for sql in [
-            "UPDATE users SET password_hash = NULL WHERE id = $1",
-            "DELETE FROM credentials WHERE user_id = $1",
-        ] {
-            sqlx::query(sql).bind(&user.id).execute(&mut *tx).await?;
-        }
+        let forget = sqlx::query("UPDATE users SET password_hash = NULL WHERE id = $1");
+        forget.bind(&user.id).execute(&mut *tx).await?;
+        revoke_all(&mut tx, &user.id).await?;
         audit_platform(&mut tx, admin, Action::PasswordReset, &user.id).await?;
-        self.invite(tx, user).await
+        self.invite(tx, admin, user).await
     }
 
     async fn set_disabled(
@@ -216,13 +218,16 @@ impl Identity {
         let mut tx = self.access.db.write().await?;
         let change = sqlx::query("UPDATE users SET is_disabled = $1 WHERE id = $2");
         change.bind(i64::from(is_disabled)).bind(&user.id).execute(&mut *tx).await?;
+        if is_disabled {
+            revoke_all(&mut tx, &user.id).await?;
+        }
         let action = if is_disabled { Action::UserDisabled } else { Action::UserEnabled };
         audit_platform(&mut tx, admin, action, &user.id).await?;
         tx.commit().await?;
         Ok(User { is_disabled: Flag(is_disabled), ..user })
     }
 
-    /// A reset hands an account over, so only root may do that, or disabling, to another admin.
+    /// Only root may shut another admin out.
     async fn managed_user(&self, admin: &PlatformAdmin, id: &str) -> Result<User, AccountError> {
         let user = self.account(id).await?;
         let as_admin = sqlx::query("SELECT 1 FROM platform_roles WHERE user_id = $1 AND role = $2");
@@ -242,11 +247,15 @@ impl Identity {
         }
     }
 
-    async fn invite(&self, mut tx: Tx, user: User) -> Result<Invitation, AccountError> {
-        let invitation = NewCredential::new(Kind::Invitation, &user.id, INVITATION_TIME)
-            .issue(&mut tx)
-            .await?
-            .secret;
+    async fn invite(
+        &self,
+        mut tx: Tx,
+        admin: &PlatformAdmin,
+        user: User,
+    ) -> Result<Invitation, AccountError> {
+        let invitation = NewCredential::new(Kind::Invitation, &user.id, INVITATION_TIME);
+        let invitation =
+            NewCredential { issuer: Some(&admin.0), ..invitation }.issue(&mut tx).await?.secret;
         tx.commit().await?;
         // After `#`, the secret reaches no log.
         let link = format!(
@@ -263,9 +272,7 @@ async fn list_users(
     State(identity): State<Arc<Identity>>,
     _: PlatformObserver,
 ) -> Result<Json<Vec<User>>, ApiError> {
-    let users = sqlx::query_as(
-        "SELECT id, username, is_disabled, service_team_id FROM users ORDER BY username",
-    );
+    let users = sqlx::query_as("SELECT * FROM users ORDER BY username");
     users.fetch_all(identity.access.db.read()).await.map(Json).map_err(ApiError::internal)
 }
 
@@ -291,7 +298,7 @@ async fn update_user(
     Ok(Json(identity.set_disabled(&admin, &id, change.is_disabled).await?))
 }
 
-/// Clear a user's password, cookies and tokens, and invite them anew
+/// Clear a user's password, cookies and tokens, and invite them anew; for the operator alone
 #[utoipa::path(post, path = "/users/{user_id}/reset", params(("user_id" = String, Path, description = "An id or a username")),
     responses((status = 200, body = Invitation)))]
 async fn reset_user(

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use axum::{extract::State, http::StatusCode};
 use fred_access::{
-    AccessError, Action, AdministerTeam, Caller, Granted, Person, PlatformObserver, PlatformRole,
+    AccessError, Action, AdministerTeam, Caller, Granted, Person, PlatformAdmin, PlatformRole,
     Role, Roster, Scope, TeamPath, User, audit, permission_names, personal_team_id,
 };
 use fred_http::{ApiError, Json, Path};
@@ -262,9 +262,9 @@ async fn list_teams(
 #[utoipa::path(get, path = "/teams/all", responses((status = 200, body = Vec<Team>)))]
 async fn list_all_teams(
     State(teams): State<Arc<Teams>>,
-    observer: PlatformObserver,
+    admin: PlatformAdmin,
 ) -> Result<Json<Vec<Team>>, ApiError> {
-    teams.shared(observer.caller().user_id(), None).await.map(Json).map_err(ApiError::internal)
+    teams.shared(admin.caller().user_id(), None).await.map(Json).map_err(ApiError::internal)
 }
 
 /// Create a shared team

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use axum::{extract::State, http::StatusCode};
 use fred_access::{
-    AccountError, Action, AdministerTeam, Granted, Role, Roster, Scope, TeamPath, User, Username,
+    AccountError, Action, AdministerTeam, Granted, PlatformAdmin, Role, Roster, Scope, TeamPath,
+    User, Username,
 };
 use fred_http::{ApiError, Json, Path};
 use fred_store::Tx;
@@ -23,6 +24,7 @@ pub(super) fn routes() -> OpenApiRouter<Arc<Teams>> {
         .routes(routes!(remove_member))
         .routes(routes!(grant_team_role))
         .routes(routes!(revoke_team_role))
+        .routes(routes!(rescue_admin))
         .routes(routes!(create_service_account))
 }
 
@@ -67,9 +69,9 @@ struct Removal {
     user_id: String,
 }
 
-#[derive(Deserialize, IntoParams)]
+#[derive(Deserialize, IntoParams, ToSchema)]
 #[into_params(parameter_in = Path)]
-struct MemberPath {
+struct NamedMember {
     /// An id or a username.
     user_id: String,
 }
@@ -141,14 +143,35 @@ impl Teams {
             Some(role) => vec![role],
             None => held,
         };
-        if lost.contains(&Role::Admin) && roster.admin_count().await? == 1 {
-            return Err(TeamError::LastAdmin);
-        }
+
         for role in lost {
             roster.revoke(&user.id, role).await?;
         }
+        if !roster.has_admin().await? {
+            return Err(TeamError::LastAdmin);
+        }
         tx.commit().await?;
         Ok(user.id)
+    }
+
+    /// Only a member can be promoted, so a rescue opens the team to nobody new.
+    async fn rescue(
+        &self,
+        by: &PlatformAdmin,
+        team_id: &str,
+        user_id: &str,
+    ) -> Result<(), TeamError> {
+        let user = may_hold(User::find(&self.access, user_id).await?, team_id, Role::Admin)?;
+        let mut tx = self.db.write().await?;
+        let mut roster = Roster { tx: &mut tx, team_id, by: by.caller().user_id() };
+        if roster.has_admin().await? {
+            return Err(TeamError::HasAdmin);
+        }
+        if roster.roles_of(&user.id).await?.is_empty() {
+            return Err(TeamError::NoSuchMember);
+        }
+        roster.grant(&user.id, Role::Admin).await?;
+        Ok(tx.commit().await?)
     }
 
     async fn add_service_account(
@@ -189,12 +212,12 @@ async fn add_member(
 }
 
 /// Remove a member, whose conversations in the team stay, closed to everyone
-#[utoipa::path(delete, path = "/teams/{team_id}/members/{user_id}", params(TeamPath, MemberPath),
+#[utoipa::path(delete, path = "/teams/{team_id}/members/{user_id}", params(TeamPath, NamedMember),
     responses((status = 202, body = Removal)))]
 async fn remove_member(
     State(teams): State<Arc<Teams>>,
     admin: Admin,
-    Path(MemberPath { user_id }): Path<MemberPath>,
+    Path(NamedMember { user_id }): Path<NamedMember>,
 ) -> Result<(StatusCode, Json<Removal>), ApiError> {
     let user_id = teams.revoke(&admin, &user_id, None).await?;
     Ok((
@@ -204,12 +227,12 @@ async fn remove_member(
 }
 
 /// Grant a role; roles add up
-#[utoipa::path(post, path = "/teams/{team_id}/members/{user_id}/roles", params(TeamPath, MemberPath),
+#[utoipa::path(post, path = "/teams/{team_id}/members/{user_id}/roles", params(TeamPath, NamedMember),
     request_body = TeamGrant, responses((status = 204)))]
 async fn grant_team_role(
     State(teams): State<Arc<Teams>>,
     admin: Admin,
-    Path(MemberPath { user_id }): Path<MemberPath>,
+    Path(NamedMember { user_id }): Path<NamedMember>,
     Json(TeamGrant { relation }): Json<TeamGrant>,
 ) -> Result<StatusCode, ApiError> {
     teams.grant(&admin, &user_id, relation).await?;
@@ -218,13 +241,26 @@ async fn grant_team_role(
 
 /// Revoke a role
 #[utoipa::path(delete, path = "/teams/{team_id}/members/{user_id}/roles/{relation}",
-    params(TeamPath, MemberPath, ("relation" = Role, Path)), responses((status = 204)))]
+    params(TeamPath, NamedMember, ("relation" = Role, Path)), responses((status = 204)))]
 async fn revoke_team_role(
     State(teams): State<Arc<Teams>>,
     admin: Admin,
     Path(RolePath { user_id, relation }): Path<RolePath>,
 ) -> Result<StatusCode, ApiError> {
     teams.revoke(&admin, &user_id, Some(relation)).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Make a member the admin of a team whose admins are all disabled
+#[utoipa::path(post, path = "/teams/{team_id}/rescue-admin", params(TeamPath), request_body = NamedMember,
+    responses((status = 204)))]
+async fn rescue_admin(
+    State(teams): State<Arc<Teams>>,
+    admin: PlatformAdmin,
+    Path(team_id): Path<String>,
+    Json(NamedMember { user_id }): Json<NamedMember>,
+) -> Result<StatusCode, ApiError> {
+    teams.rescue(&admin, &team_id, &user_id).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 

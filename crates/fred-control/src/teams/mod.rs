@@ -38,6 +38,8 @@ enum TeamError {
     LastRole,
     #[error("this is the team's last admin; make someone else an admin first")]
     LastAdmin,
+    #[error("this team has an admin, who chooses the others")]
+    HasAdmin,
     #[error("a service account cannot be a team's admin")]
     ServiceAdmin,
     #[error(transparent)]
@@ -85,7 +87,7 @@ impl From<TeamError> for ApiError {
             Account(error) => return error.into(),
             NoSuchMember => StatusCode::NOT_FOUND,
             NotOpen => StatusCode::FORBIDDEN,
-            NameTaken | LastRole | LastAdmin | ServiceAdmin => StatusCode::CONFLICT,
+            NameTaken | LastRole | LastAdmin | HasAdmin | ServiceAdmin => StatusCode::CONFLICT,
         };
         Self::new(status, error)
     }

@@ -23,6 +23,7 @@ enum Needs {
     AnyAdmin,
     PlatformObserver,
     PlatformAdmin,
+    Operator,
 }
 
 /// A new route needs a line here. Those that delete come last, so that the others find their data.
@@ -280,6 +281,7 @@ async fn each_role_gets_what_it_is_due_and_an_outsider_nothing() {
                 Needs::AnyAdmin => is_team_admin || is_admin,
                 Needs::PlatformObserver => platform_role.is_some(),
                 Needs::PlatformAdmin => is_admin,
+                Needs::Operator => false,
             };
             let (status, body) = send(lab.request(route, TEAM)).await;
             let got_past =
@@ -307,11 +309,7 @@ async fn nobody_gets_anything_without_a_valid_token() {
         lab.server.act_as(token);
         for &(route, needs) in all_routes() {
             let (status, _) = send(lab.request(route, TEAM)).await;
-            assert_eq!(
-                status == 401,
-                needs != Needs::Nothing || token.is_some(),
-                "{route}: {status}"
-            );
+            assert_eq!(status == 401, needs != Needs::Nothing, "{route}: {status}");
         }
     }
 }

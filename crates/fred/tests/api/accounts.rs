@@ -157,17 +157,24 @@ async fn a_new_password_signs_out_elsewhere_and_a_reset_ends_everything() {
 async fn a_token_expires_is_revoked_and_is_no_admins_to_make() {
     let (site, server) = with_root().await;
     let (root, member) = (site.token(&["root"]).await, site.add_user("member").await);
-    assert_eq!(server.act_as(Some(&root)).post("^/users/member/tokens", json!({})).await.0, 404);
+    assert_eq!(server.act_as(Some(&root)).post("^/users/member/tokens", json!({})).await.0, 403);
     for (request, status) in
         [(json!({ "expires_in_days": 0 }), 422), (json!({ "team_id": "other" }), 403)]
     {
         assert_eq!(server.post("^/users/me/tokens", request).await.0, status);
     }
 
+    let (_, child) = server
+        .act_as(Some(&member))
+        .post("^/users/me/tokens", json!({ "expires_in_days": 730 }))
+        .await;
+    assert_eq!(server.get("^/users/me/tokens").await[0]["expires_at"], child["expires_at"]);
+
     let listed = site.run(&["token", "list", "member"]).await.stdout;
-    assert!(listed.lines().count() == 1 && !listed.contains(&member), "{listed}");
+    assert!(listed.lines().count() == 2 && !listed.contains(&member), "{listed}");
     site.run(&["token", "revoke", "member", listed.split('\t').next().unwrap()]).await;
     assert_eq!([status_as(&server, &member).await, status_as(&server, &root).await], [401, 200]);
+    assert_eq!(status_as(&server, child["token"].as_str().unwrap()).await, 401);
     site.sql("UPDATE credentials SET valid_until = 1").await;
     assert_eq!(status_as(&server, &root).await, 401);
 }
@@ -192,12 +199,19 @@ async fn disabling_a_user_stops_their_turn_at_its_next_tool_call() {
     model.go_on();
     assert_eq!(events.collect::<Vec<_>>().await.pop().unwrap()["reason"], "authority_lost");
     assert_eq!(status_as(&server, &member).await, 401);
+    assert_eq!(site.run(&["token", "create", "member"]).await.code, 1);
     set_disabled(false).await;
-    assert_eq!(status_as(&server, &member).await, 200);
+    assert_eq!(
+        [
+            status_as(&server, &member).await,
+            status_as(&server, &site.token(&["member"]).await).await
+        ],
+        [401, 200]
+    );
 }
 
 #[tokio::test]
-async fn only_root_chooses_or_resets_admins_and_root_stays() {
+async fn only_root_chooses_or_disables_admins_and_root_stays() {
     let (site, server) = with_root().await;
     let (root, admin) = (site.token(&["root"]).await, site.add_user("second").await);
     site.add_user("third").await;
@@ -206,13 +220,14 @@ async fn only_root_chooses_or_resets_admins_and_root_stays() {
         (&root, "POST second/platform-roles", role("platform_admin"), 204),
         (&admin, "POST third/platform-roles", role("platform_admin"), 403),
         (&admin, "POST third/platform-roles", role("platform_observer"), 204),
-        (&admin, "POST third/reset", Value::Null, 200),
-        (&admin, "POST root/reset", Value::Null, 403),
+        (&root, "POST third/reset", Value::Null, 403),
+        (&admin, "PATCH third", json!({ "is_disabled": true }), 200),
+        (&admin, "PATCH second", json!({ "is_disabled": true }), 403),
         (&admin, "DELETE root/platform-roles/platform_admin", Value::Null, 403),
         (&root, "DELETE root/platform-roles/platform_admin", Value::Null, 403),
         (&root, "PATCH root", json!({ "is_disabled": true }), 403),
         (&root, "DELETE second/platform-roles/platform_admin", Value::Null, 204),
-        (&admin, "POST third/reset", Value::Null, 403),
+        (&admin, "PATCH third", json!({ "is_disabled": false }), 403),
         (&root, "DELETE second/platform-roles/platform_admin", Value::Null, 404),
     ] {
         let (method, path) = route.split_once(' ').unwrap();
@@ -233,8 +248,12 @@ async fn off_loopback_accounts_need_a_declared_proxy_and_then_the_cookie_is_secu
         let refused = site.run(&[&["serve", "--port", "0"][..], &flags].concat()).await;
         assert!(refused.code == 1 && refused.stderr.contains("--public-url"), "{refused:?}");
     }
-    let site = site.with("FRED_PUBLIC_URL", "https://fred.example");
+    let site = Site::without_embedder().await.with("FRED_PUBLIC_URL", "https://fred.example");
+    assert!(site.run(&["serve", "--auth", "local"]).await.stderr.contains("would let everyone in"));
     let server = site.serve().await;
+    let from_the_page =
+        server.request(Method::GET, "/agents").header("origin", "https://fred.example");
+    assert_eq!(from_the_page.send().await.unwrap().status(), 401);
     let link = site.run(&["user", "add", "root"]).await.stdout;
     let invitation = link.trim().strip_prefix("https://fred.example/invitation#").unwrap();
     let response = post(
@@ -244,4 +263,26 @@ async fn off_loopback_accounts_need_a_declared_proxy_and_then_the_cookie_is_secu
     )
     .await;
     assert!(response.headers()["set-cookie"].to_str().unwrap().contains("; Secure"));
+}
+
+#[tokio::test]
+async fn an_admin_cannot_keep_an_invitation_for_later() {
+    let (site, server) = with_root().await;
+    let (root, admin) = (site.token(&["root"]).await, site.add_user("second").await);
+    let promote =
+        |name| server.act_as(Some(&root)).post(name, json!({ "relation": "platform_admin" }));
+    promote("^/users/second/platform-roles").await;
+    let accept = |invited: Value| {
+        server.act_as(None).post(
+            "^/auth/invitation",
+            json!({ "invitation": invited["invitation"], "password": PASSWORD }),
+        )
+    };
+    let invite = |name| server.act_as(Some(&admin)).post("^/users", json!({ "username": name }));
+    let (promoted, plain) = (invite("promoted").await.1, invite("plain").await.1);
+
+    promote("^/users/promoted/platform-roles").await;
+    assert_eq!(accept(promoted).await.0, 403);
+    server.act_as(Some(&root)).delete("^/users/second/platform-roles/platform_admin").await;
+    assert_eq!(accept(plain).await.0, 403);
 }

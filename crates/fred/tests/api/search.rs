@@ -80,3 +80,22 @@ async fn a_hit_points_at_its_page_section_and_span() {
         assert!(span.contains("extinguisher") && span.len() < 1500, "{span}");
     }
 }
+
+#[tokio::test]
+async fn a_score_tells_nothing_of_another_teams_words() {
+    let site = Site::without_embedder().await;
+    let server = site.serve().await;
+    site.set_role("lab", Some("team_editor")).await;
+    server
+        .upload(&[("a.md", "Mango trees."), ("b.md", "Apple trees grow tall."), ("c.md", "Trees.")])
+        .await;
+    let scores = async || {
+        let hits = server.search(json!({ "question": "mango apple trees" })).await;
+        Vec::from_iter(hits.iter().map(|hit| (hit["file_name"].clone(), hit["score"].clone())))
+    };
+    let before = scores().await;
+    server
+        .upload_to("lab", &[("d.md", "Mango, mango and more mango."), ("e.md", "A mango.")])
+        .await;
+    assert_eq!((scores().await, before.len()), (before, 3));
+}

@@ -155,7 +155,7 @@ async fn a_service_account_has_its_team_and_nothing_else() {
     let account = |role| json!({ "username": "importer", "relation": role });
     assert_eq!(it.call(&it.lead, "POST T/service-accounts", account("team_admin")).await.0, 409);
     assert_eq!(it.call(&it.lead, "POST T/service-accounts", account("team_editor")).await.0, 201);
-    assert_eq!(it.call(&it.root, "POST ^/users/importer/tokens", json!({})).await.0, 404);
+    assert_eq!(it.call(&it.root, "POST ^/users/importer/tokens", json!({})).await.0, 403);
     let (_, issued) = it.call(&it.lead, "POST ^/users/importer/tokens", json!({})).await;
     let token = issued["token"].as_str().unwrap();
 
@@ -164,7 +164,6 @@ async fn a_service_account_has_its_team_and_nothing_else() {
     for (token, route, body, status) in [
         (token, "GET /agents/sessions?team_id=personal", Value::Null, 403),
         (token, "POST ^/users/me/tokens", json!({}), 403),
-        (&it.root, "POST ^/users/importer/reset", Value::Null, 409),
         (
             &it.root,
             "POST ^/users/importer/platform-roles",
@@ -181,4 +180,24 @@ async fn a_service_account_has_its_team_and_nothing_else() {
         204
     );
     assert_eq!(it.finds(token).await, 401);
+
+    let (_, issued) = it.call(&it.lead, "POST ^/users/importer/tokens", json!({})).await;
+    it.call(&it.lead, "POST T/members", member("staff", "team_admin")).await;
+    it.call(&it.staff, "DELETE T/members/lead", Value::Null).await;
+    assert_eq!(
+        it.finds(issued["token"].as_str().unwrap()).await,
+        401,
+        "it ends with its maker's role"
+    );
+}
+
+#[tokio::test]
+async fn a_rescue_promotes_a_member_and_lets_nobody_in() {
+    let it = Company::new("").await;
+    it.call(&it.lead, "POST T/members", member("staff", "team_member")).await;
+    let rescue = |user| it.call(&it.root, "POST T/rescue-admin", json!({ "user_id": user }));
+    assert_eq!(rescue("staff").await.0, 409);
+    it.call(&it.root, "PATCH ^/users/lead", json!({ "is_disabled": true })).await;
+    assert_eq!([rescue("root").await.0, rescue("staff").await.0], [404, 204]);
+    assert_eq!(it.call(&it.staff, "DELETE T/members/staff", Value::Null).await.0, 409);
 }

@@ -21,11 +21,12 @@ pub(super) const ROUTES: &[(&str, Needs)] = &[
     ("GET ^/users/platform-roles", Needs::PlatformObserver),
     ("POST ^/users", Needs::PlatformAdmin),
     ("PATCH ^/users/{user_id}", Needs::PlatformAdmin),
-    ("POST ^/users/{user_id}/reset", Needs::PlatformAdmin),
+    ("POST ^/users/{user_id}/reset", Needs::Operator),
     ("POST ^/users/{user_id}/platform-roles", Needs::PlatformAdmin),
     ("DELETE ^/users/{user_id}/platform-roles/{relation}", Needs::PlatformAdmin),
     ("GET ^/teams", Needs::Account),
-    ("GET ^/teams/all", Needs::PlatformObserver),
+    ("GET ^/teams/all", Needs::PlatformAdmin),
+    ("POST ^/teams/{team_id}/rescue-admin", Needs::PlatformAdmin),
     ("POST ^/teams", Needs::AnyAdmin),
     ("POST ^/teams/{team_id}/join", Needs::Account),
     ("GET ^/teams/{team_id}", Needs::Membership),
@@ -45,11 +46,13 @@ pub(super) fn is_listed(route: &str) -> bool {
 pub(super) fn request(server: &Server, method: &str, path: &str, team: &str) -> RequestBuilder {
     let body = match path {
         "^/teams" => json!({ "name": "New", "initial_team_admin_ids": ["nobody"] }),
+        "^/users/{user_id}/tokens" => json!({ "name": "walk" }),
         _ => json!({}),
     };
     let path = path
         .replace("{team_id}/join", "open/join")
         .replace("{team_id}", team)
+        .replace("{user_id}/tokens", "me/tokens")
         .replace("{user_id}", "nobody")
         .replace("{token_id}", "none")
         .replace("platform-roles/{relation}", "platform-roles/platform_observer")
