@@ -167,6 +167,7 @@ pub struct ToolContext {
 pub struct UpstreamRequest {
     pub method: String,
     pub url: String,
+    pub body: Option<String>,
     /// Null when no reply came.
     pub status: Option<u16>,
     pub response_bytes: Option<usize>,

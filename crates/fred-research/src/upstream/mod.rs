@@ -199,6 +199,7 @@ impl<'a> Note<'a> {
         let request = UpstreamRequest {
             method,
             url,
+            body: request.body.as_ref().map(|body| body.text.clone()),
             status: None,
             response_bytes: None,
             response_sha256: None,

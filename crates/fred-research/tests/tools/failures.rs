@@ -13,7 +13,14 @@ async fn each_lookup(ending: &str, script: fn(&Asked, usize) -> Answer) -> Vec<C
         let server = Server::start(script).await;
         let called = server.ask(tool, "WDG1").await;
         assert_eq!(called.ending(), ending, "{tool}: {}", called.text);
-        assert_eq!(called.requests.len(), server.asked().len(), "{tool} must note every request");
+        let noted = called.requests.iter().map(|request| request.body.clone().unwrap_or_default());
+        let (mut noted, mut sent) = (
+            Vec::from_iter(noted),
+            Vec::from_iter(server.asked().into_iter().map(|asked| asked.body)),
+        );
+        noted.sort();
+        sent.sort();
+        assert_eq!(noted, sent, "{tool} must note every request");
         called
     };
     join_all(LOOKUPS.map(ask)).await

@@ -85,7 +85,7 @@ impl Catalog {
         let unknown = "there is no such chat_profile_id; GET /agents/models-catalog lists them";
         let profile = match profile_id {
             Some(id) => Some(
-                self.profiles.get(id).ok_or(RuntimeError::invalid("runtime_context", unknown))?,
+                self.profiles.get(id).ok_or(RuntimeError::invalid("chat_profile_id", unknown))?,
             ),
             None => self.default_profile(),
         };

@@ -4,14 +4,11 @@ use std::collections::BTreeSet;
 
 use fred_sdk::{Image, Message, Prompt, TurnError, estimate_tokens};
 
-use super::roles::alternate;
+use super::{
+    roles::alternate,
+    trim::{TOKENS_PER_MESSAGE, least_size, older_rounds, shorten_results, total_size},
+};
 use crate::request::MAX_IMAGES;
-
-const TOKENS_PER_MESSAGE: usize = 4;
-/// Providers scale a picture down to about this.
-const TOKENS_PER_IMAGE: usize = 1000;
-const MIN_RESULT_TOKENS: usize = 64;
-const SHORTENED: &str = "\n[The rest of this result does not fit the context, and is left out.]";
 
 const RESULTS_CUT: &str =
     "Tool results were too long for the model's context, which saw only their start.";
@@ -62,12 +59,14 @@ impl Context {
         if let Some(Message::User { images: own, .. }) = messages.first_mut() {
             own.extend_from_slice(images);
         }
-        let tools = prompt
-            .tools
-            .iter()
-            .map(|tool| estimate_tokens(&serde_json::json!(tool.spec()).to_string()));
-        let frame_tokens = estimate_tokens(&system) + TOKENS_PER_MESSAGE + tools.sum::<usize>();
-        let fixed_tokens = frame_tokens + messages.iter().map(least_size).sum::<usize>();
+        let tools = prompt.tools.iter().flat_map(|tool| serde_json::to_string(tool.spec()));
+        let frame_tokens = estimate_tokens(&system)
+            + TOKENS_PER_MESSAGE
+            + estimate_tokens(&tools.collect::<String>());
+        let older = older_rounds(&messages);
+        let older_tokens: usize =
+            older.iter().map(|round| least_size(&messages[round.clone()])).sum();
+        let fixed_tokens = frame_tokens + least_size(&messages) - older_tokens;
         if fixed_tokens > context_tokens {
             return Err(TurnError(format!(
                 "this turn needs about {fixed_tokens} tokens and the model's context has {context_tokens}; \
@@ -77,7 +76,21 @@ impl Context {
 
         // The last quarter is for the answer, and for the estimate's error.
         let room = context_tokens / 4 * 3;
-        let results_cut = shorten_results(&mut messages, room.saturating_sub(fixed_tokens));
+        let mut notices = BTreeSet::new();
+        if frame_tokens + total_size(&messages) > room {
+            // Older calls get half of what is spare at most, so that results keep some length.
+            let mut share = Some(room.saturating_sub(fixed_tokens) / 2);
+            for round in older {
+                share =
+                    share.and_then(|share| share.checked_sub(least_size(&messages[round.clone()])));
+                if share.is_none() {
+                    messages.drain(round);
+                    notices.insert(LOOKUPS_CUT);
+                }
+            }
+            let spare = room.saturating_sub(frame_tokens + least_size(&messages));
+            notices.extend(shorten_results(&mut messages, spare).then_some(RESULTS_CUT));
+        }
         let tokens = frame_tokens + total_size(&messages);
         messages.reverse();
         Ok(Self {
@@ -85,7 +98,7 @@ impl Context {
             messages,
             tokens,
             has_earlier_images: false,
-            notices: results_cut.then_some(RESULTS_CUT).into_iter().collect(),
+            notices,
             fixed_tokens,
             room,
             images_left: budget.earlier_images.saturating_sub(images.len()),
@@ -143,61 +156,12 @@ fn without_tools(turn: Vec<Message>) -> Vec<Message> {
     said.collect()
 }
 
-/// Shares `spare` tokens evenly between the results; what a short one leaves goes to the longer.
-fn shorten_results(messages: &mut [Message], mut spare: usize) -> bool {
-    let mut results: Vec<&mut String> = messages
-        .iter_mut()
-        .filter_map(|message| match message {
-            Message::ToolResult { content, .. } => Some(content),
-            _ => None,
-        })
-        .collect();
-    results.sort_by_key(|content| content.len());
-
-    let mut is_cut = false;
-    for (left, content) in (1..=results.len()).rev().zip(results) {
-        let wanted = estimate_tokens(content).saturating_sub(MIN_RESULT_TOKENS);
-        let granted = wanted.min(spare / left);
-        spare -= granted;
-        if granted < wanted {
-            let kept = content.len() * (granted + MIN_RESULT_TOKENS) / (wanted + MIN_RESULT_TOKENS);
-            content.truncate(content.floor_char_boundary(kept.saturating_sub(SHORTENED.len())));
-            content.push_str(SHORTENED);
-            is_cut = true;
-        }
-    }
-    is_cut
-}
-
-fn total_size(messages: &[Message]) -> usize {
-    messages.iter().map(size).sum()
-}
-
-fn size(message: &Message) -> usize {
-    let extras = match message {
-        Message::User { images, .. } => images.len() * TOKENS_PER_IMAGE,
-        Message::Assistant(reply) => {
-            let calls = reply.calls.iter().map(|call| format!("{}{}", call.name, call.arguments));
-            calls.map(|call| TOKENS_PER_MESSAGE + estimate_tokens(&call)).sum()
-        }
-        Message::ToolResult { .. } => 0,
-    };
-    TOKENS_PER_MESSAGE + estimate_tokens(message.text()) + extras
-}
-
-fn least_size(message: &Message) -> usize {
-    match message {
-        Message::ToolResult { .. } => size(message).min(TOKENS_PER_MESSAGE + MIN_RESULT_TOKENS),
-        _ => size(message),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use fred_sdk::{Reply, ToolCall};
     use serde_json::json;
 
-    use super::*;
+    use super::{super::trim::SHORTENED, *};
 
     fn lookup(result: &str) -> [Message; 2] {
         let calls = vec![ToolCall::new("find", json!({}))];
@@ -227,6 +191,22 @@ mod tests {
         assert_eq!(fitted(1000), ("one||xxx|ok|two||xxx|ok|now".into(), vec![]));
         assert_eq!(fitted(200), ("one|ok|two||xxx|ok|now".into(), vec![LOOKUPS_CUT]));
         assert_eq!(fitted(32), ("two|ok|now".into(), vec![LOOKUPS_CUT, START_CUT]));
+    }
+
+    #[test]
+    fn a_turn_of_very_many_rounds_keeps_its_question_and_its_latest_ones() {
+        let mut prompt = Prompt::new("be", "now");
+        prompt
+            .messages
+            .extend((0..200).flat_map(|round| lookup(&format!("{round} {}", "x".repeat(2000)))));
+        let context = Context::new(&prompt, None, &[], Budget::new(2000)).unwrap().finish();
+        let starts = context
+            .messages
+            .iter()
+            .step_by(2)
+            .filter_map(|message| message.text().split(' ').next());
+        assert_eq!(Vec::from_iter(starts).join(" "), "now 190 191 192 193 194 195 196 197 198 199");
+        assert!(context.tokens <= 1500 && context.notices.contains(LOOKUPS_CUT));
     }
 
     #[test]

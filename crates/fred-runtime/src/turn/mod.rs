@@ -6,6 +6,7 @@ mod generate;
 mod recall;
 mod replay;
 mod roles;
+mod trim;
 
 use std::{sync::Arc, time::Duration};
 
