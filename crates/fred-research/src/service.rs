@@ -8,7 +8,7 @@ use fred_store::Db;
 use utoipa_axum::router::OpenApiRouter;
 
 use crate::{
-    Lookups, ResearchAssistant, RunSettings, Workspaces, files, probe,
+    Lookups, ResearchAssistant, ResearchSettings, RunSettings, Workspaces, files, probe,
     runs::{self, Slots},
     token::Token,
 };
@@ -21,6 +21,8 @@ pub struct Research {
     pub(crate) workspaces: Workspaces,
     pub(crate) settings: RunSettings,
     pub(crate) slots: Slots,
+    /// Otherwise only platform admins may send questions off the site.
+    pub(crate) is_open_to_all: bool,
 }
 
 impl Research {
@@ -29,10 +31,11 @@ impl Research {
         runtime: Arc<Runtime>,
         lookups: Lookups,
         workspaces: Workspaces,
-        settings: RunSettings,
+        settings: ResearchSettings,
     ) -> Arc<Self> {
+        let ResearchSettings { runs: settings, chat: is_open_to_all, .. } = settings;
         let (access, slots) = (Access::new(db.clone()), Slots::new(settings.slots));
-        Arc::new(Self { db, access, runtime, lookups, workspaces, settings, slots })
+        Arc::new(Self { db, access, runtime, lookups, workspaces, settings, slots, is_open_to_all })
     }
 
     /// With a `token`, runs and the probe need it as a bearer token.

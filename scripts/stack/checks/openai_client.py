@@ -49,7 +49,7 @@ class OpenAiClient(unittest.TestCase):
     def test_an_unknown_model_raises(self):
         with self.assertRaises(openai.NotFoundError) as raised:
             complete("absent", "Hello")
-        self.assertIn("no such agent", raised.exception.body["message"])
+        self.assertIn("GET /v1/models", raised.exception.body["message"])
 
     def test_a_failed_turn_raises(self):
         with self.assertRaises(openai.APIStatusError):

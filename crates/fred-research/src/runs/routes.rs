@@ -5,7 +5,7 @@ use axum::{
     http::{StatusCode, header},
     response::{IntoResponse, Response},
 };
-use fred_access::{Caller, Scope, TeamQuery};
+use fred_access::{AccessError, Caller, PlatformRole, Scope, TeamQuery};
 use fred_http::{ApiError, Json, Path, to_the_end};
 use fred_sdk::UpstreamRequest;
 use serde::{Deserialize, Serialize};
@@ -66,6 +66,11 @@ async fn start_run(
     RawQuery(team_query): RawQuery,
     Json(request): Json<RunRequest>,
 ) -> Result<Response, ApiError> {
+    if !research.is_open_to_all && caller.platform_role() != Some(PlatformRole::PlatformAdmin) {
+        let refusal =
+            "send questions to outside databases; the operator allows that with research.chat";
+        return Err(AccessError::NotGranted(refusal).into());
+    }
     request.check()?;
     let vacancy = match research.slots.vacancy().await {
         Ok(vacancy) => vacancy,

@@ -80,7 +80,7 @@ impl Server {
         let runtime = Runtime::open(&lock, db.clone(), tasks.clone(), settings).await?;
         let (journal, default_model) = (runtime.journal().clone(), runtime.default_model());
         let research =
-            Research::new(db.clone(), runtime.clone(), lookups, workspaces, config.research.runs);
+            Research::new(db.clone(), runtime.clone(), lookups, workspaces, config.research);
 
         let mut workers = JoinSet::new();
         knowledge.spawn_workers(&mut workers);

@@ -126,7 +126,7 @@ struct Lab {
 
 impl Lab {
     async fn new() -> Self {
-        let research = json!({ "runs": { "slots": 8 } });
+        let research = json!({ "chat": true, "runs": { "slots": 8 } });
         let site = Databases::start().await.serving(Site::without_embedder().await, research);
         let token = site.add_user("root").await;
         let server = site.serve().await;

@@ -4,7 +4,7 @@ use futures_util::{StreamExt, future::join_all};
 use reqwest::{Method, Response};
 use serde_json::{Value, json};
 
-use crate::support::{HARNESS, MockModel, Scripted, Server, Site, each};
+use crate::support::{Databases, HARNESS, MockModel, Scripted, Server, Site, each};
 
 const PASSWORD: &str = "a long pass phrase é";
 
@@ -285,4 +285,15 @@ async fn an_admin_cannot_keep_an_invitation_for_later() {
     assert_eq!(accept(promoted).await.0, 403);
     server.act_as(Some(&root)).delete("^/users/second/platform-roles/platform_admin").await;
     assert_eq!(accept(plain).await.0, 403);
+}
+
+#[tokio::test]
+async fn only_admins_start_research_runs_until_the_operator_opens_them() {
+    let site = Databases::start().await.serving(Site::without_embedder().await, json!({}));
+    let (root, member) = (site.add_user("root").await, site.add_user("member").await);
+    let server = site.serve().await;
+    for (token, status) in [(member, 403), (root, 202)] {
+        let run = json!({ "wire_version": "1.2", "prompt": "Why?" });
+        assert_eq!(server.act_as(Some(&token)).post("/v1/runs", run).await.0, status);
+    }
 }
