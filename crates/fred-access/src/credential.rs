@@ -2,9 +2,8 @@
 
 use std::time::Duration;
 
-use fred_store::{Millis, Tx, new_id, stored_by_name};
+use fred_store::{Millis, Tx, new_id, sha256_hex, stored_by_name};
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use crate::{Access, AccountError, Caller, PlatformRole};
 
@@ -93,7 +92,7 @@ impl<'a> NewCredential<'a> {
              VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)",
         )
         .bind(&issued.id)
-        .bind(digest(&issued.secret))
+        .bind(sha256_hex(&issued.secret))
         .bind(self.kind)
         .bind(self.user_id)
         .bind(self.name)
@@ -128,7 +127,7 @@ impl Access {
                     (SELECT MIN(role) FROM platform_roles WHERE user_id = c.user_id) AS platform_role
              FROM credentials c WHERE c.digest = $1 AND c.kind = $2 AND c.valid_until > $3",
         )
-        .bind(digest(secret))
+        .bind(sha256_hex(secret))
         .bind(kind)
         .bind(Millis::now())
         .fetch_optional(self.db.read())
@@ -169,8 +168,4 @@ pub(crate) fn new_secret() -> String {
     let mut bytes = [0; 32];
     getrandom::fill(&mut bytes).expect("the system gives random bytes");
     format!("{PREFIX}{}", base16ct::lower::encode_string(&bytes))
-}
-
-pub(crate) fn digest(secret: &str) -> String {
-    base16ct::lower::encode_string(&Sha256::digest(secret))
 }

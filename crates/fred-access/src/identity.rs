@@ -10,7 +10,7 @@ use axum::{
 };
 use cookie::Cookie;
 use fred_http::ApiError;
-use fred_store::{DataLock, Db};
+use fred_store::{DataLock, Db, sha256_hex};
 use serde::{
     Deserialize,
     de::{IntoDeserializer, value},
@@ -21,7 +21,7 @@ use crate::{
     Access, Caller,
     accounts::{Passwords, Throttle},
     caller::OPERATOR,
-    credential::{Kind, PREFIX, digest, new_secret},
+    credential::{Kind, PREFIX, new_secret},
     guard,
 };
 
@@ -98,7 +98,7 @@ impl Identity {
             public_url,
             passwords: Passwords::new(),
             throttle: Throttle::default(),
-            operator_digest: digest(&operator_token),
+            operator_digest: sha256_hex(&operator_token),
         }))
     }
 
@@ -111,7 +111,7 @@ impl Identity {
         let needs_proof = self.mode == AuthMode::Accounts;
         // Where nobody signs in, clients still send a made-up key. One of Fred's own is never that.
         match bearer_token(headers).filter(|token| needs_proof || token.starts_with(PREFIX)) {
-            Some(token) if digest(token) == self.operator_digest => {
+            Some(token) if sha256_hex(token) == self.operator_digest => {
                 Ok(Some(Caller::admin(OPERATOR)))
             }
             Some(token) => self.access.verify(Kind::Token, token).await,

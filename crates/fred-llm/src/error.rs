@@ -68,6 +68,6 @@ impl ModelError {
 }
 
 /// HTTP client errors keep what happened, such as "connection refused", in their last source.
-pub(crate) fn root_cause(error: &(dyn Error + 'static)) -> String {
+pub fn root_cause(error: &(dyn Error + 'static)) -> String {
     iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error).to_string()
 }

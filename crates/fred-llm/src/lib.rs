@@ -17,7 +17,7 @@ mod settings;
 
 pub use client::connect;
 pub use complaint::Complaint;
-pub use error::ModelError;
+pub use error::{ModelError, root_cause};
 pub use http::{client_for, lines};
 pub use model::{ChatModel, ChatRequest, Piece, ReplyEnd, ReplyStream};
 pub use settings::{Effort, ModelSettings, Provider, SettingsError};

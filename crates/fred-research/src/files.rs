@@ -12,7 +12,7 @@ use fred_http::{ApiError, Json, Path};
 use fred_runtime::{ChatId, ErrandId, SessionState};
 use fred_sdk::async_trait;
 use fred_tasks::{Erasure, ErasureHook, TaskError};
-use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use utoipa_axum::{router::OpenApiRouter, routes};
@@ -162,10 +162,10 @@ async fn purge_session_files(
 
 /// A model wrote it, so a browser must never take it for one of Fred's own pages.
 fn attachment(path: &str, content: Vec<u8>) -> Response {
-    let name = utf8_percent_encode(path.rsplit('/').next().unwrap_or(path), NON_ALPHANUMERIC);
+    let name = path.rsplit('/').next().unwrap_or(path);
     let headers = [
         (header::CONTENT_TYPE, "application/octet-stream".to_owned()),
-        (header::CONTENT_DISPOSITION, format!("attachment; filename*=UTF-8''{name}")),
+        (header::CONTENT_DISPOSITION, fred_http::content_disposition("attachment", name)),
     ];
     (headers, content).into_response()
 }

@@ -22,7 +22,7 @@ mod typography;
 mod upstream;
 mod workspace;
 
-use sha2::{Digest, Sha256};
+use fred_store::sha256_hex;
 
 pub use assistant::ResearchAssistant;
 pub use evidence::{Assessment, Evidence, Grounding};
@@ -40,10 +40,6 @@ pub use settings::{
 };
 pub use token::TOKEN_VARIABLE;
 pub use workspace::{WorkspaceFile, Workspaces};
-
-fn sha256_hex(bytes: impl AsRef<[u8]>) -> String {
-    base16ct::lower::encode_string(&Sha256::digest(bytes))
-}
 
 /// A regular expression that is compiled once, on first use.
 macro_rules! pattern {

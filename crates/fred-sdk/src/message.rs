@@ -48,6 +48,9 @@ impl Message {
 }
 
 impl ToolCall {
+    /// Stands in for a name that a client or a provider would refuse.
+    pub const UNKNOWN_NAME: &str = "unknown_tool";
+
     pub fn new(name: &str, arguments: Value) -> Self {
         Self { id: String::new(), name: name.into(), arguments }
     }

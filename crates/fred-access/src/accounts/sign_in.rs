@@ -11,7 +11,7 @@ use axum::{
 };
 use cookie::{Cookie, SameSite};
 use fred_http::{ApiError, Json};
-use fred_store::{Millis, Tx};
+use fred_store::{Millis, Tx, sha256_hex};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use utoipa_axum::{router::OpenApiRouter, routes};
@@ -20,7 +20,7 @@ use super::{AccountError, User, Username, password::NewPassword};
 use crate::{
     Action, AuthMode, Caller, Identity, Person,
     audit::{PLATFORM, insert},
-    credential::{Kind, NewCredential, digest},
+    credential::{Kind, NewCredential},
     identity::COOKIE_NAME,
 };
 
@@ -92,7 +92,7 @@ impl Identity {
 
         let mut tx = self.access.db.write().await?;
         let spend =
-            sqlx::query("DELETE FROM credentials WHERE digest = $1").bind(digest(&invitation));
+            sqlx::query("DELETE FROM credentials WHERE digest = $1").bind(sha256_hex(&invitation));
         if spend.execute(&mut *tx).await?.rows_affected() == 0 {
             return Err(AccountError::StaleInvitation);
         }

@@ -9,7 +9,7 @@ use axum::{
 use fred_access::{Granted, Reader, Scope, TeamQuery, UpdateResources};
 use fred_convert::Format;
 use fred_http::{ApiError, Json, Path};
-use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+
 use serde::Serialize;
 use utoipa::ToSchema;
 use utoipa_axum::{router::OpenApiRouter, routes};
@@ -91,10 +91,8 @@ async fn get_original(
         Ok(pdf @ Format::Pdf) => ("inline", pdf.mime_type()),
         _ => ("attachment", "application/octet-stream"),
     };
-    let name = utf8_percent_encode(original.path.name(), NON_ALPHANUMERIC);
-    let headers = [
-        (header::CONTENT_TYPE, mime_type.to_owned()),
-        (header::CONTENT_DISPOSITION, format!("{disposition}; filename*=UTF-8''{name}")),
-    ];
+    let disposition = fred_http::content_disposition(disposition, original.path.name());
+    let headers =
+        [(header::CONTENT_TYPE, mime_type.to_owned()), (header::CONTENT_DISPOSITION, disposition)];
     Ok((headers, Body::from_stream(original.bytes)).into_response())
 }

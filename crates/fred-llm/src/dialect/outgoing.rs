@@ -93,7 +93,7 @@ pub(super) fn call_name(name: &str) -> &str {
     if (1..=64).contains(&name.len()) && name.bytes().all(is_allowed) {
         name
     } else {
-        "unknown_tool"
+        ToolCall::UNKNOWN_NAME
     }
 }
 

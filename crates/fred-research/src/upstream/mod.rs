@@ -5,7 +5,7 @@ mod pace;
 mod reply;
 mod request;
 
-use std::{error::Error, iter, sync::Arc, time::Duration};
+use std::{error::Error, sync::Arc, time::Duration};
 
 use fred_sdk::{ErrorClass, ToolContext, ToolError, UpstreamRequest};
 use reqwest::{Client, StatusCode, header};
@@ -75,7 +75,7 @@ impl Upstream {
     }
 
     fn unreachable(&self, error: &(dyn Error + 'static)) -> ToolError {
-        let cause = iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error);
+        let cause = fred_llm::root_cause(error);
         ToolError::new(ErrorClass::NoResponse, format!("{} did not answer: {cause}", self.name))
     }
 

@@ -6,9 +6,8 @@ use fred_sdk::{
     ErrorClass, Outcome, ToolCall, ToolError, ToolOutput, ToolResult, UiPart, UpstreamRequest,
     VectorSearchHit,
 };
-use fred_store::Millis;
+use fred_store::{Millis, sha256_hex};
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use super::{Entry, Step};
 
@@ -55,7 +54,7 @@ impl Run {
             outcome: Outcome::of(result),
             error_class: result.as_ref().err().map(|error| error.class),
             result_bytes: output.content.len(),
-            result_sha256: base16ct::lower::encode_string(&Sha256::digest(&output.content)),
+            result_sha256: sha256_hex(&output.content),
             requests: self.requests,
         };
         let result = CallResult {

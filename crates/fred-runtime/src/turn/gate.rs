@@ -47,7 +47,6 @@ impl LiveTurn<'_> {
         let only_reads = |(_, tool): &Admitted| !tool.as_ref().is_ok_and(|tool| tool.has_effects());
         for together in batch.chunk_by(|one, next| only_reads(one) && only_reads(next)) {
             // Rights may have changed since the turn began.
-
             if let Err(error) =
                 self.runtime.access.confirm(&self.plan.caller, &self.plan.scope).await
             {

@@ -3,7 +3,7 @@
 use std::{sync::Arc, time::Instant};
 
 use fred_llm::{ChatRequest, Piece, ReplyEnd, ReplyStream};
-use fred_sdk::{FinishReason, Message, Prompt, Reply, Tool, Turn, TurnError};
+use fred_sdk::{FinishReason, Message, Prompt, Reply, Tool, ToolCall, Turn, TurnError};
 use fred_store::new_id;
 use futures_util::TryStreamExt;
 
@@ -80,11 +80,12 @@ impl LiveTurn<'_> {
         if calls.is_empty() && text.trim().is_empty() {
             return Err(TurnError(no_text(finish_reason).into()));
         }
-        calls.iter_mut().for_each(|call| call.id = new_id());
-        calls
-            .iter_mut()
-            .filter(|call| call.name.is_empty())
-            .for_each(|call| call.name = "unknown_tool".into());
+        for call in &mut calls {
+            call.id = new_id();
+            if call.name.is_empty() {
+                call.name = ToolCall::UNKNOWN_NAME.into();
+            }
+        }
 
         Ok(Reply { text, calls, memo })
     }

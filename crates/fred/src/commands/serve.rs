@@ -36,7 +36,7 @@ pub async fn serve(options: ServeOptions) -> Result<ExitCode> {
     let stop = stop_requested()?;
     let server = Server::start(config, lock).await?;
     let no_model = "none, so answers are quotations; connect one with --model-url URL --model NAME";
-    let model = server.default_model.as_deref().unwrap_or(no_model);
+    let model = server.runtime.default_model().unwrap_or(no_model.into());
     print(&format!(
         "Fred is ready at {}\n  data: {}\n  chat model: {model}\n",
         server.url,

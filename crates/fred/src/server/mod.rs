@@ -29,8 +29,7 @@ pub struct Server {
     /// How to reach it from this machine.
     pub url: String,
     pub embedder: LazyEmbedder,
-    pub default_model: Option<String>,
-    runtime: Arc<Runtime>,
+    pub runtime: Arc<Runtime>,
     tasks: Tasks,
     workers: JoinSet<()>,
     lock: DataLock,
@@ -78,7 +77,7 @@ impl Server {
         }
         let settings = Settings { agents, models: config.models, limits: config.limits };
         let runtime = Runtime::open(&lock, db.clone(), tasks.clone(), settings).await?;
-        let (journal, default_model) = (runtime.journal().clone(), runtime.default_model());
+        let journal = runtime.journal().clone();
         let research =
             Research::new(db.clone(), runtime.clone(), lookups, workspaces, config.research);
 
@@ -106,7 +105,7 @@ impl Server {
             .merge(research.routes(config.research_token.as_deref()));
         workers.spawn(listener.serve(fred_http::described(routes).fallback(web::serve)));
         lock.announce(&url)?;
-        Ok(Self { url, embedder, default_model, runtime, tasks, workers, lock })
+        Ok(Self { url, embedder, runtime, tasks, workers, lock })
     }
 
     /// Unfinished work resumes at the next start.
